@@ -116,8 +116,8 @@ def parts(data: Path | None, seed: int) -> None:
 
 
 def memory(data: Path | None, seed: int) -> None:
-    print_header("Rows", "Columns", "Start", "Search", "Seconds", "Peak bytes a row", "Allowed")
-    runs = [(1_000_000, 3, Plan(20, name, "none", max_iter=1)) for name in STARTS]
+    print_header("Rows", "Columns", "Start", "Search", "Seconds", "Peak bytes a row")
+    runs = [(1_000_000, 3, Plan(20, name, search="none", max_iter=1)) for name in STARTS]
     for n, d, plan in [*runs, (1_000_000, 3, Plan(20)), (50_000, 256, Plan(20))]:
         matrix = blobs(n, d, 20, seed, apart=10)
         model = KMeans(plan.k, init=plan.init, search=plan.search, max_iter=plan.max_iter)
@@ -126,7 +126,7 @@ def memory(data: Path | None, seed: int) -> None:
         model.fit(matrix)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        print_row(f"{n:,}", d, plan.init, plan.search, f"{seconds:.2f}", f"{peak / n:,.0f}", f"{32 + 8 * d:,}")
+        print_row(f"{n:,}", d, plan.init, plan.search, f"{seconds:.2f}", f"{peak / n:,.0f}")
 
 
 if __name__ == "__main__":

@@ -14,10 +14,20 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import blobs, milliseconds, print_header, print_row, timed
-from lloydlab.analysis import crossing, distribution, export, profile, quality, report, rows, rules, summaries, workbook
 from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.explain.distribution import distribution
+from lloydlab.analysis.explain.profile import profile
+from lloydlab.analysis.explain.rows import examples, rows
+from lloydlab.analysis.explain.rules import rules
+from lloydlab.analysis.explain.summaries import summaries
+from lloydlab.analysis.export.csv import rows_csv
+from lloydlab.analysis.export.report import Context, report
+from lloydlab.analysis.export.xlsx import rows_xlsx
 from lloydlab.analysis.model import Model
-from lloydlab.analysis.result import cluster
+from lloydlab.analysis.validate.crosstab import cross_table
+from lloydlab.analysis.validate.silhouette import silhouette
+from lloydlab.analysis.validate.stability import stability
+from lloydlab.api import cluster
 
 SHAPES = {
     "200 x 8": (200, 8, 5),
@@ -36,22 +46,22 @@ def downloaded(chunks: Iterable[bytes]) -> int:
 
 
 PANELS: dict[str, Callable[[Clustering], int]] = {
-    "Summaries": lambda c: sent(summaries.summaries(c)),
-    "Profile": lambda c: sent(profile.profile(c)),
-    "Distribution": lambda c: sent(distribution.distribution(c, "x0")),
-    "Rules": lambda c: sent(rules.rules(c)),
-    "Examples": lambda c: sent(rows.examples(c)),
-    "Rows": lambda c: sent(rows.rows(c)),
-    "Rows, sorted by a number": lambda c: sent(rows.rows(c, column="x0")),
-    "Rows, sorted by text": lambda c: sent(rows.rows(c, column="customer")),
-    "Silhouette": lambda c: sent(quality.silhouette(c)),
-    "Cross-table": lambda c: sent(crossing.cross_table(c, "region")),
-    "Stability (a job)": lambda c: sent(quality.stability(c)),
-    "CSV, first rows": lambda c: downloaded(first_two(export.rows_csv(c.labelled))),
-    "CSV": lambda c: downloaded(export.rows_csv(c.labelled)),
-    "xlsx, first rows": lambda c: downloaded(first_two(workbook.rows_xlsx(c.labelled))),
-    "xlsx": lambda c: downloaded(workbook.rows_xlsx(c.labelled)),
-    "Report": lambda c: downloaded(report.report(c, "table.csv")),
+    "Summaries": lambda c: sent(summaries(c)),
+    "Profile": lambda c: sent(profile(c)),
+    "Distribution": lambda c: sent(distribution(c, "x0")),
+    "Rules": lambda c: sent(rules(c)),
+    "Examples": lambda c: sent(examples(c)),
+    "Rows": lambda c: sent(rows(c)),
+    "Rows, sorted by a number": lambda c: sent(rows(c, column="x0")),
+    "Rows, sorted by text": lambda c: sent(rows(c, column="customer")),
+    "Silhouette": lambda c: sent(silhouette(c)),
+    "Cross-table": lambda c: sent(cross_table(c, "region")),
+    "Stability (a job)": lambda c: sent(stability(c)),
+    "CSV, first rows": lambda c: downloaded(first_two(rows_csv(c.labelled))),
+    "CSV": lambda c: downloaded(rows_csv(c.labelled)),
+    "xlsx, first rows": lambda c: downloaded(first_two(rows_xlsx(c.labelled))),
+    "xlsx": lambda c: downloaded(rows_xlsx(c.labelled)),
+    "Report": lambda c: downloaded(report.report(c, Context("table.csv"))),
     "Model": lambda c: len(Model.of(c).to_json()),
 }
 
@@ -72,7 +82,7 @@ def clustered(n_rows: int, n_features: int, k: int) -> Clustering:
 
 
 def measured(clustering: Clustering, panel: Callable[[Clustering], int]) -> float:
-    fresh = replace(clustering)
+    fresh = replace(clustering, memo={})
     assert len(fresh.labels)
     return timed(lambda: panel(fresh))[0]
 

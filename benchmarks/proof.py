@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import print_header, print_row, read_matrix, timed
-from lloydlab.analysis.choosing import warm_up
+from lloydlab.analysis.precompile import precompile
 from lloydlab.engine.bound import prove
 from lloydlab.engine.points import Points
-from lloydlab.engine.search import best_found
+from lloydlab.engine.search.driver import best_found
 
 
 def report(data: Path, name: str) -> None:
@@ -33,7 +33,7 @@ if __name__ == "__main__":
     parser.add_argument("sets", nargs="*", default=["ruspini", "iris", "bavaria1", "gr202"])
     parser.add_argument("--data", type=Path, required=True, help="holds optima.csv and optima/")
     arguments = parser.parse_args()
-    warm_up()
+    precompile()
     print_header("Set", "Rows", "Proved", "Slowest, s", "Gap left where not proved")
     for name in arguments.sets:
         report(arguments.data, name)

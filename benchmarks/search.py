@@ -16,7 +16,7 @@ from lloydlab.engine.estimator import KMeans
 from lloydlab.engine.plan import STARTS, Plan
 from lloydlab.engine.points import Points
 from lloydlab.engine.run import fit
-from lloydlab.engine.search import best_found
+from lloydlab.engine.search.driver import best_found
 
 METHODS: dict[str, Callable[..., Any]] = {
     "quick": KMeans,
@@ -106,7 +106,7 @@ def starts(data: Path | None, seed: int) -> None:
     points, groups = Points(table[:, :-1]), table[:, -1]
     print_header("Start", "Seeds of 100 with which Lloyd alone finds hepta's seven groups")
     for name in STARTS:
-        ends = (fit(points, Plan(7, name, "none", seed + n)) for n in range(100))
+        ends = (fit(points, Plan(7, name, search="none", seed=seed + n)) for n in range(100))
         print_row(name, sum(len(set(zip(groups, np.asarray(end.labels), strict=True))) == 7 for end in ends))
 
 

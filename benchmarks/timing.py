@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from lloydlab.engine.arrays import Floats
-from lloydlab.engine.warm import warm_up
+from lloydlab.engine.precompile import precompile
 
 Result = TypeVar("Result")
 
@@ -56,7 +56,7 @@ def main(description: str | None, *benchmarks: Callable[[Path | None, int], None
     )
     parser.add_argument("--seed", type=int, default=0, help="draws other shapes and tables")
     arguments = parser.parse_args()
-    warm_up()
+    precompile()
     for benchmark in benchmarks:
         if arguments.only in (None, benchmark.__name__):
             benchmark(arguments.data, arguments.seed)

@@ -68,5 +68,7 @@ def test_too_few_different_rows_warn_and_too_few_rows_are_refused():
 
 
 def test_the_engine_itself_needs_no_scikit_learn():
-    script = "import sys; from lloydlab.engine.warm import warm_up; warm_up(); print('sklearn' in sys.modules)"
+    script = (
+        "import sys; from lloydlab.engine.precompile import precompile; precompile(); print('sklearn' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"

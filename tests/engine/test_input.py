@@ -9,8 +9,8 @@ from numba.core.registry import CPUDispatcher
 
 from lloydlab.engine.plan import STARTS, Plan
 from lloydlab.engine.points import Points
+from lloydlab.engine.precompile import precompile
 from lloydlab.engine.run import fit
-from lloydlab.engine.warm import warm_up
 from lloydlab.errors import BadInput
 from tests.engine import twin
 
@@ -39,15 +39,15 @@ def test_a_table_that_cannot_be_clustered_is_refused(matrix, weights, cause):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"k": 0}, "K is 0"),
-        ({"k": 2.5}, "whole number"),
+        ({"k": 0}, "k is 0"),
+        ({"k": 2.5}, "valid integer"),
         ({"k": 4}, "K is 4, but only 3 rows differ"),
         ({"k": 10**30}, "only 3 rows differ"),
         ({"seed": -1}, "seed"),
         ({"max_iter": 0}, "max_iter"),
         ({"tol": np.nan}, "tol"),
         ({"init": "best"}, "no start named 'best'"),
-        ({"search": "slow"}, "no search named 'slow'"),
+        ({"search": "slow"}, "search is 'slow'"),
         ({"init": [[0, 0]]}, "1 centroids"),
         ({"init": [[0], [1]]}, "2 numbers"),
         ({"init": [[0, 0], [1]]}, "2 numbers"),
@@ -74,7 +74,7 @@ def test_after_warming_up_nothing_compiles(tmp_path):
         values = [value for module in modules for value in vars(module).values()]
         return {value: len(value.signatures) for value in values if isinstance(value, CPUDispatcher)}
 
-    warm_up()
+    precompile()
     before = signatures()
     rng = np.random.default_rng(0)
     np.save(tmp_path / "matrix.npy", twin.blobs(rng, 40_000, 3))
@@ -96,7 +96,7 @@ def test_kernels_run_where_no_cache_can_be_written():
 @pytest.mark.parametrize(("n", "d", "k"), [(1_000_000, 2, 5), (20_000, 200, 20)])
 def test_memory_stays_under_32_bytes_a_row_and_one_more_matrix(n, d, k):
     matrix = twin.blobs(np.random.default_rng(0), n, d, n_groups=k, apart=10)
-    warm_up()
+    precompile()
     tracemalloc.start()
     fit(Points(matrix), Plan(k, "random", max_iter=2))
     peak = tracemalloc.get_traced_memory()[1]

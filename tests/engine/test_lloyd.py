@@ -16,7 +16,7 @@ from tests.engine import twin
 
 
 def plain(start, **settings):
-    return Plan(len(start), np.array(start, dtype=float), "none", **settings)
+    return Plan(len(start), np.array(start, dtype=float), search="none", **settings)
 
 
 def bits(step):
@@ -81,7 +81,7 @@ def test_pruning_changes_no_label_and_cost_never_rises(kind, seed):
     rng = np.random.default_rng(seed)
     d, k = [1, 2, 3, 7, 8, 21, 64, 100][seed], int(rng.integers(2, 20))
     matrix = twin.AWKWARD[kind](rng, int(rng.integers(100, 2500)), d)
-    run = list(steps(Points(matrix), Plan(k, ["random", "uniform"][seed % 2], "none", seed, max_iter=1000)))
+    run = list(steps(Points(matrix), Plan(k, ["random", "uniform"][seed % 2], search="none", seed=seed, max_iter=1000)))
     for step in run:
         np.testing.assert_array_equal(step.labels, twin.squared_distances(matrix, step.centroids).argmin(axis=1))
     for before, after in pairwise(run):
@@ -101,7 +101,7 @@ def test_a_run_stops_at_the_limit_or_when_the_cost_barely_falls():
 
 
 @pytest.mark.parametrize("d", [3, 70])
-@pytest.mark.parametrize("plan", [Plan(9, "uniform", "none"), Plan(9, tol=1e-3), Plan(9, "random", max_iter=3)])
+@pytest.mark.parametrize("plan", [Plan(9, "uniform", search="none"), Plan(9, tol=1e-3), Plan(9, "random", max_iter=3)])
 def test_resuming_and_fitting_give_the_same_bits(plan, d):
     rng = np.random.default_rng(2)
     points = Points(twin.blobs(rng, 1500, d, apart=1), rng.random(1500))

@@ -43,7 +43,7 @@ def test_the_careful_starts_lead_to_seven_separate_groups(name, n_each):
     centres = np.vstack([np.zeros(3), 3 * np.eye(3), -3 * np.eye(3)])
     matrix = centres.repeat(n_each, axis=0) + np.random.default_rng(0).uniform(-0.5, 0.5, (7 * n_each, 3))
     for seed in range(3):
-        assert fit(Points(matrix), Plan(7, name, "none", seed)).sizes.tolist() == [n_each] * 7
+        assert fit(Points(matrix), Plan(7, name, search="none", seed=seed)).sizes.tolist() == [n_each] * 7
 
 
 def test_farthest_takes_the_row_farthest_from_those_chosen():

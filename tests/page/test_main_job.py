@@ -89,7 +89,7 @@ def test_a_stopped_server_is_reported_and_a_restart_finds_everything(visit, tmp_
 
 def test_more_features_are_drawn_as_components_and_any_three_can_be_chosen(bench):
     page = bench.open("/samples/iris").page
-    bench.says("99.4% of the variance", "#caption")
+    bench.says("99.5% of the variance", "#caption")
     page.get_by_label("X axis").select_option("sepal_length")
     until(lambda: max(max(trace["x"]) for name, trace in bench.traces().items() if "Cluster " in name) == 7.9)
     for name in ("sepal_length", "sepal_width"):

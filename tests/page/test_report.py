@@ -35,3 +35,12 @@ def test_the_report_draws_offline_and_keeps_text_as_text(browser, tmp_path):
                 page.click(f"#heat_map [data-title='Download as {kind}']")
             assert download.value.path().read_bytes().startswith(start)
         assert ([url for url in requests[1:] if not url.startswith("blob:")], faults) == ([], [])
+
+
+def test_the_axes_of_the_3d_plot_read_as_the_columns_do(browser, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=["R&D", "$ per $", "<b>x"])
+    cluster(frame, 2).save(tmp_path / "report.html")
+    with browser.new_page() as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        labels = page.wait_for_function("() => scatter._fullLayout?.scene._scene?.glplot.axes.labels").json_value()
+    assert labels == ["R&D", "$ per $", "<\u2060b>x"]

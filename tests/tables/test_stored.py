@@ -28,7 +28,7 @@ def test_table_opens_as_it_was_saved(read, folder):
 
 
 def test_first_format_still_opens():
-    check(Table.open(Path(__file__).parent / "stored-1"))
+    check(Table.open(Path(__file__).parents[1] / "fixtures" / "table-1"))
 
 
 @pytest.mark.parametrize("name", ["table.json", "cells.arrow", "numbers.npy"])

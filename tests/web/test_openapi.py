@@ -10,8 +10,8 @@ from schemathesis.specs.openapi.checks import content_type_conformance, response
 
 from lloydlab.web import create_app, openapi
 from lloydlab.workspace import owners
-from lloydlab.workspace.settings import Settings
-from tests.web.user import User
+from lloydlab.workspace.config import Config
+from tests.user import User
 
 schema = schemathesis.openapi.from_dict(openapi.document())
 TABLE = b"name,kind,x0,x1\n" + b"".join(b"n%d,%c,%d,%d\n" % (i, 97 + i % 3, i * i % 17, i % 5) for i in range(30))
@@ -19,7 +19,7 @@ TABLE = b"name,kind,x0,x1\n" + b"".join(b"n%d,%c,%d,%d\n" % (i, 97 + i % 3, i * 
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
-    return create_app(Settings(data_dir=tmp_path_factory.mktemp("data"), max_k=12))
+    return create_app(Config(data_dir=tmp_path_factory.mktemp("data"), max_k=12))
 
 
 @pytest.fixture

@@ -27,7 +27,8 @@ def test_no_route_gives_a_stranger_anything(user, refused):
     for route in routes:
         path = route.rule.removeprefix("/api/").replace("<id>", ids[route.rule.split("/")[2]]).replace("<int:n>", "0")
         body = {"name": "mine"} if route.method == "PATCH" else {}
-        refused(stranger.ask(route.method, f"{path}?column=species", body), 404)
+        query = "?column=species" if path.endswith(("distribution", "cross-table")) else ""
+        refused(stranger.ask(route.method, path + query, body), 404)
     refused(stranger.ask("POST", "sessions", {"dataset_id": dataset, "k": 2}), 404)
     refused(stranger.send(SECRET, path="assignments", session_id=ids["sessions"]), 404)
     assert stranger.get("datasets") == []
@@ -43,7 +44,7 @@ def test_a_shared_link_is_read_only_and_can_be_revoked(user, refused):
     assert viewer.run(key) == user.run(session)
     job = viewer.post(f"sessions/{key}/elbow")["id"]
     assert viewer.get(f"jobs/{job}?session={key}")["id"] == job
-    refused(viewer.ask("DELETE", f"jobs/{job}?session={key}"), 404)
+    refused(viewer.ask("DELETE", f"jobs/{job}"), 404)
     refused(viewer.ask("DELETE", f"datasets/{seen['dataset_id']}"), 404)
     for method, path in (("PATCH", ""), ("DELETE", ""), ("POST", "/share"), ("DELETE", "/share")):
         refused(viewer.ask(method, f"sessions/{key}{path}", {}), 403, "read-only")

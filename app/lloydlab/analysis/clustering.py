@@ -1,7 +1,6 @@
 """The one result from which every table, figure and download is drawn."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from itertools import islice
@@ -15,6 +14,7 @@ from lloydlab.engine.assignment import assign
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
+from lloydlab.settings.clustering import Settings
 from lloydlab.tables import Recipe, Table
 from lloydlab.tables.cells import Flags, Indexes
 
@@ -55,22 +55,38 @@ def once(work: Callable[["Clustering"], T]) -> Callable[["Clustering"], T]:
     return remembered
 
 
-@dataclass(eq=False, repr=False)
-class Clustering:
-    """One iteration of one run on one table. Building it costs nothing: rows are labelled when first needed.
-
-    Its arrays have one entry for each row of `points`, which is row `kept[i]` of the table.
-    """
+@dataclass(frozen=True, eq=False, repr=False)
+class Prepared:
+    """A table as the matrix that is clustered. Row i of `points` is row `kept[i]` of the table."""
 
     table: Table
     recipe: Recipe
     points: Points
     kept: Indexes
-    plan: Plan
+
+    @staticmethod
+    def of(table: Table, recipe: Recipe) -> "Prepared":
+        matrix, kept = recipe.apply(table)
+        return Prepared(table, recipe, Points(matrix), kept)
+
+    def plan(self, settings: Settings) -> Plan:
+        """The engine's share of the settings, with any given centroids in the scaled space."""
+        plan = settings.only(Plan)
+        if isinstance(plan.init, str):
+            return plan
+        scaled = plan.init if settings.scaled else self.recipe.from_units(plan.init)
+        return replace(plan, init=self.points.checked_centroids(scaled))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clustering(Prepared):
+    """One iteration of one run on one table. Building it costs nothing: rows are labelled when first needed."""
+
+    settings: Settings
     steps: Sequence[Step]
     """The iterations so far, or only the one to describe, which comes last."""
     given_names: Sequence[str] = ()
-    memo: dict[object, Any] = field(default_factory=dict, init=False)
+    memo: dict[object, Any] = field(default_factory=dict)
 
     @property
     def step(self) -> Step:
@@ -93,9 +109,7 @@ class Clustering:
     def named(self, names: Sequence[str]) -> Self:
         """The same clustering under other names, with all that has been worked out. A blank name means the default."""
         check_names(names, self.k)
-        renamed = copy(self)
-        renamed.given_names = list(names)
-        return renamed
+        return replace(self, given_names=list(names))
 
     @property
     def labels(self) -> Labels:
@@ -165,5 +179,6 @@ def _members(clustering: Clustering) -> list[Indexes]:
 @once
 def _replayed(clustering: Clustering) -> list[Step]:
     # Only the last iteration can come from the search, and that one is at hand.
-    before = islice(run.steps(clustering.points, replace(clustering.plan, search="none")), clustering.step.iteration)
+    plan = replace(clustering.plan(clustering.settings), search="none")
+    before = islice(run.steps(clustering.points, plan), clustering.step.iteration)
     return [*(replace(step, labels=None) for step in before), clustering.step]

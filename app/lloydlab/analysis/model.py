@@ -8,12 +8,14 @@ import numpy as np
 
 from lloydlab import __version__
 from lloydlab.analysis.clustering import Clustering, Labelled
-from lloydlab.analysis.files import rows_for, write_whole
-from lloydlab.analysis.wording import changes_in_words, percent
+from lloydlab.analysis.explain.notes import changes_in_words
+from lloydlab.analysis.export.rows import rows_for
 from lloydlab.engine.arrays import Floats, Integers, Labels
 from lloydlab.engine.assignment import assign
 from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
+from lloydlab.files import write_whole
+from lloydlab.formatting import percent
 from lloydlab.tables import Changes, Recipe, Table
 from lloydlab.tables.cells import Flags
 

@@ -7,6 +7,8 @@ import click
 
 from lloydlab.cli import inputs, options
 from lloydlab.cli.terminal import print_json, print_table, progress, say, warn, write
+from lloydlab.distributed.workers import workers
+from lloydlab.settings.reading import ReadOptions
 
 
 @click.command()
@@ -14,22 +16,21 @@ from lloydlab.cli.terminal import print_json, print_table, progress, say, warn, 
 @options.files
 @options.rows_output
 @options.as_json
-@options.reading
+@options.of(ReadOptions)
 @options.scheduler
-def assign(model: Path, files: list[Path], output: Path | None, as_json: bool, **settings: Any) -> None:
+def assign(model: Path, files: list[Path], output: Path | None, as_json: bool, **given: Any) -> None:
     """Give each row of FILE to a cluster of a saved MODEL. FILE may be a folder or a glob."""
-    source = inputs.Input.find(files, settings.pop("scheduler"))
+    source = inputs.Input.find(files, given["scheduler"])
     source.check_outputs(output, [], as_json, model)
 
-    from lloydlab.analysis.files import rows_for
+    from lloydlab.analysis.export.rows import rows_for
     from lloydlab.analysis.model import Model
-    from lloydlab.analysis.wording import number, percent
-    from lloydlab.tables.summary import counted
+    from lloydlab.formatting import counted, number, percent
 
-    loaded, read = Model.load(model), options.take_read_options(settings)
+    loaded, read = Model.load(model), options.take(ReadOptions, given)
     if source.is_parts:
-        with source.workers(), progress("Labelling", is_measured=False):
-            from lloydlab.analysis.parts import assign_parts
+        with workers(source.scheduler), progress("Labelling", is_measured=False):
+            from lloydlab.distributed.parts import assign_parts
 
             summary = assign_parts(loaded, source.paths, read, output)
     else:

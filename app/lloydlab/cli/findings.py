@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from lloydlab.analysis.crossing import CrossTable
-from lloydlab.analysis.profile import Profile, profile
-from lloydlab.analysis.quality import Silhouette, Stability
-from lloydlab.analysis.result import Result
-from lloydlab.analysis.rows import Examples
-from lloydlab.analysis.rules import Rules
-from lloydlab.analysis.wording import STOPS, number, percent, typical_in_words
+from lloydlab.analysis.explain.notes import STOPS
+from lloydlab.analysis.explain.profile import Profile, profile
+from lloydlab.analysis.explain.rows import Examples
+from lloydlab.analysis.explain.rules import Rules
+from lloydlab.analysis.validate.crosstab import CrossTable
+from lloydlab.analysis.validate.silhouette import Silhouette
+from lloydlab.analysis.validate.stability import Stability
+from lloydlab.api import Result
 from lloydlab.cli.terminal import print_table, progress, say
-from lloydlab.tables.summary import counted, listed
+from lloydlab.formatting import counted, listed, number, percent, score
 
 N_PROFILED = 12
 
@@ -21,7 +22,7 @@ def facts(result: Result, explain: bool, check: bool, compare: str | None) -> di
         "k": result.k,
         "n_rows": int(step.sizes.sum()),
         "features": clustering.recipe.names,
-        "seed": clustering.plan.seed,
+        "seed": clustering.settings.seed,
         "cost": step.cost,
         "iteration": step.iteration,
         "stop_reason": step.stop_reason,
@@ -68,10 +69,7 @@ def print_facts(found: dict[str, Any]) -> None:
 
 
 def _print_profile(names: list[str], page: Profile) -> None:
-    lines = [
-        [c.name, percent(c.separation), *(typical_in_words(cell, c.kind) for cell in [c.overall, *c.clusters])]
-        for c in page.columns
-    ]
+    lines = [[c.name, percent(c.separation), *(cell.text for cell in [c.overall, *c.clusters])] for c in page.columns]
     print_table(["Column", *(f">{header}" for header in ["Separation", "All rows", *names])], lines)
     say(f"Means and commonest values of {len(lines)} of {counted(page.n_columns, 'column')}.")
 
@@ -94,11 +92,11 @@ def _print_examples(names: list[str], examples: Examples) -> None:
 
 def _print_checks(names: list[str], silhouette: Silhouette, stability: Stability) -> None:
     lines = [
-        [name, _score(apart.mean), _score(stable.jaccard), stable.word]
+        [name, score(apart.mean), score(stable.jaccard), stable.word]
         for name, apart, stable in zip(names, silhouette.clusters, stability.clusters, strict=True)
     ]
     print_table(["Cluster", ">Silhouette", ">Jaccard", "Stability"], lines)
-    say(f"Mean silhouette{_of(silhouette.n_sampled)}: {_score(silhouette.mean)} ({silhouette.word}).")
+    say(f"Mean silhouette{_of(silhouette.n_sampled)}: {score(silhouette.mean)} ({silhouette.word}).")
     say(f"Stability is over {stability.n_resamples} resamples{_of(stability.n_sampled)}.")
 
 
@@ -106,10 +104,6 @@ def _print_cross_table(names: list[str], table: CrossTable) -> None:
     lines = [[name, *(f"{n:,}" for n in counts)] for name, counts in zip(names, table.counts, strict=True)]
     print_table(["Cluster", *(f">{level}" for level in table.levels)], lines)
     say(f"Adjusted Rand index on {counted(table.n_rows, 'row')}: {table.adjusted_rand_index:.3f} ({table.agreement}).")
-
-
-def _score(value: float | None) -> str:
-    return "none" if value is None else f"{value:.2f}"
 
 
 def _of(n_sampled: int | None) -> str:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import click
 
 from lloydlab.cli.terminal import progress
-from lloydlab.engine.lazy import require_dask
-from lloydlab.errors import LloydlabError
+from lloydlab.distributed.workers import workers
+from lloydlab.settings.reading import ReadOptions
 
 if TYPE_CHECKING:
-    from lloydlab.analysis.parts import Parts
-    from lloydlab.tables import ReadOptions, Table
+    from lloydlab.analysis.pipeline import Source
+    from lloydlab.tables import Table
 
 
 @dataclass(frozen=True)
@@ -61,40 +61,23 @@ class Input:
             taken.append(path)
 
     @contextmanager
-    def opened(self, options: "ReadOptions", seed: int) -> Iterator[tuple["Table", "Parts | None"]]:
-        """The table itself, or a sample of it with the parts that it comes from."""
+    def opened(self, options: ReadOptions, seed: int) -> Iterator["Source"]:
+        from lloydlab.analysis.pipeline import Source
+
         if not self.is_parts:
-            yield read(self.paths[0], options), None
+            yield Source(read(self.paths[0], options))
             return
-        with self.workers():
-            from lloydlab.analysis.parts import Parts
+        with workers(self.scheduler):
+            from lloydlab.distributed.parts import Parts
 
             with progress("Reading", is_measured=False):
                 parts = Parts(self.paths, options, seed)
-            yield parts.sample, parts
-
-    @contextmanager
-    def workers(self) -> Iterator[None]:
-        """The scheduler's cluster, or else one on this machine that listens on loopback only."""
-        require_dask()
-        from distributed import Client, KilledWorker
-
-        local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": "ERROR"}
-        try:
-            client = Client(self.scheduler) if self.scheduler else Client(**local)
-        except ValueError as error:
-            raise LloydlabError(f"{self.scheduler!r} is no address ({error}). Give one as tcp://host:8786.") from error
-        try:
-            with client:
-                yield
-        except KilledWorker as error:
-            advice = "A file is probably too large for a worker's memory: split it, or give the workers more."
-            raise LloydlabError(f"Dask's workers kept dying on one task. {advice}") from error
+            yield parts
 
 
-def read(path: Path, options: "ReadOptions", *, need_numbers: bool = True) -> "Table":
-    from lloydlab.analysis.limits import OWN_FILE
+def read(path: Path, options: ReadOptions, *, need_numbers: bool = True) -> "Table":
     from lloydlab.tables import read_table
+    from lloydlab.tables.read.limits import OWN_FILE
 
     with ExitStack() as stack, progress("Reading") as watch:
         if not path.is_file():  # A pipe, but reading goes back and forth.

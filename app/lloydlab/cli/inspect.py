@@ -7,6 +7,7 @@ import click
 
 from lloydlab.cli import inputs, options
 from lloydlab.cli.terminal import print_json, print_table, say, warn
+from lloydlab.settings.reading import ReadOptions
 
 if TYPE_CHECKING:
     from lloydlab.tables import Column, Reading
@@ -16,13 +17,13 @@ _BARS = " ▁▂▃▄▅▆▇█"
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@options.reading
+@options.of(ReadOptions)
 @options.as_json
-def inspect(file: Path, as_json: bool, **settings: Any) -> None:
+def inspect(file: Path, as_json: bool, **given: Any) -> None:
     """Show how FILE is read: its dialect, its columns, and every line left out."""
-    from lloydlab.tables.summary import counted
+    from lloydlab.formatting import counted
 
-    summary = inputs.read(file, options.take_read_options(settings)).summary
+    summary = inputs.read(file, options.take(ReadOptions, given)).summary
     if as_json:
         print_json(summary)
         return
@@ -55,11 +56,9 @@ def _dialect(reading: "Reading") -> str:
 
 
 def _line(column: "Column") -> list[str]:
-    from lloydlab.tables.dates import format_date
-    from lloydlab.tables.summary import listed
+    from lloydlab.formatting import listed
 
-    show = format_date if column.kind == "date" else "{:,.7g}".format
-    values = ["" if value is None else show(value) for value in (column.mean, column.minimum, column.maximum)]
+    values = ["" if value is None else column.show(value, 7) for value in (column.mean, column.minimum, column.maximum)]
     shape = "".join(_BARS[-(-8 * count // max(column.histogram))] for count in column.histogram)
     note = f"{listed(column.levels)}. " * bool(column.levels) + column.reason
     return [column.name, column.kind, "yes" if column.selected else "no", f"{column.n_missing:,}", *values, shape, note]

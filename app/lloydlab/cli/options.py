@@ -1,32 +1,46 @@
-"""The options that several commands share."""
+"""The options that follow from the declared settings, and those that several commands share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from lloydlab.settings.clustering import PreparationSettings
+from lloydlab.settings.fields import Checked, Declared, Part, declared
+
 if TYPE_CHECKING:
-    from lloydlab.tables import ReadOptions, Table
+    from lloydlab.tables import Table
 
 Command = TypeVar("Command", bound=Callable[..., None])
+Preparing = TypeVar("Preparing", bound=PreparationSettings)
 
 
-def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def of(kind: type[Checked]) -> Callable[[Command], Command]:
+    """An option for each of the declared settings."""
+
     def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
+        for setting in reversed(declared(kind).values()):
+            command = click.option(*setting.flags, setting.name, **_option(setting))(command)
         return command
 
     return decorate
 
 
-def choice(flag: str, values: str, help: str) -> Callable[[Command], Command]:
-    """The first value is the default."""
-    return click.option(
-        flag, type=click.Choice(values.split()), default=values.split()[0], show_default=True, help=help
-    )
+def _option(setting: Declared) -> dict[str, Any]:
+    if setting.kind == "flag":
+        return {"is_flag": True, "default": setting.default, "help": setting.help}
+    if setting.kind in ("list", "columns"):
+        return {"multiple": True, "metavar": "A,B" if setting.kind == "columns" else None, "help": setting.help}
+    kind = click.Choice(setting.choices) if setting.choices else {"whole": int, "number": float}.get(setting.kind)
+    return {
+        "type": kind,
+        "default": setting.default,
+        "show_default": True,
+        "metavar": setting.metavar,
+        "help": setting.help,
+    }
 
 
 def output(*flags: str, help: str) -> Callable[[Command], Command]:
@@ -38,50 +52,25 @@ scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="The Dask cluster that reads a folder. [default: local]"
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
-seed = click.option(
-    "--seed", type=click.IntRange(0), default=0, help="The same seed gives the same answer. [default: 0]"
-)
-k_max = click.option("--k-max", type=click.IntRange(1), help="The greatest K to try. [default: found]")
 rows_output = output("-o", "--output", help="Write the rows with their clusters: CSV, .xlsx, .parquet, or - to print.")
-reading = together(
-    click.option("--separator", metavar="CHARACTER", help="One character, or 'tab'. [default: found in the file]"),
-    click.option("--encoding", metavar="NAME", help="Such as utf-8 or cp1252. [default: found]"),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: found]"),
-    click.option("--header-row", type=int, help="The line with the column names; 0 for none. [default: found]"),
-    click.option("--transpose", is_flag=True, help="Swap rows and columns."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-    click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024. [default: found]"),
-)
-preparing = together(
-    click.option(
-        "-f", "--features", metavar="A,B", multiple=True, help="The columns to cluster on. [default: numbers]"
-    ),
-    click.option("-x", "--exclude", metavar="A,B", multiple=True, help="Columns not to cluster on."),
-    choice("--scale", "standard minmax robust none", "How features are made comparable."),
-    choice("--blanks", "median zero drop", "Fill a blank, or leave its row out."),
-    click.option("--log", metavar="A,B", multiple=True, help="Columns to take the logarithm of; '*' for all numbers."),
-    click.option("--clip", is_flag=True, help="Pull extreme values in."),
-)
+exclude = click.option("-x", "--exclude", metavar="A,B", multiple=True, help="Columns not to cluster on.")
 
 
-def take_read_options(settings: dict[str, Any]) -> "ReadOptions":
-    """Take the `reading` options out of a command's settings."""
-    from lloydlab.tables import ReadOptions
-
-    if settings["separator"] in ("tab", "\\t"):
-        settings["separator"] = "\t"
-    return ReadOptions(**{field.name: settings.pop(field.name) for field in fields(ReadOptions)})
+def take(kind: type[Part], given: dict[str, Any]) -> Part:
+    """The settings of one kind among a command's options, checked."""
+    return kind.of({name: None if given[name] == () else given[name] for name in declared(kind)})
 
 
-def take_preparation(settings: dict[str, Any], table: "Table") -> dict[str, Any]:
-    """Take the `preparing` options out of a command's settings, as the fields of a `Preparation`."""
-    excluded = set(_columns(settings.pop("exclude"), table))
-    features = [name for name in _columns(settings.pop("features"), table) or table.selected if name not in excluded]
-    log = settings.pop("log")
-    if log == ("*",) and "*" not in table.names:
-        log = [name for name in features if table.column(name).kind == "number"]
-    rest = {name: settings.pop(name) for name in ("scale", "blanks", "clip")}
-    return {"features": features, "log": _columns(log, table), **rest}
+def with_columns(settings: Preparing, exclude: Sequence[str], table: "Table") -> Preparing:
+    """The settings with their lists of columns split at commas, `--exclude` applied, and `--log '*'` spelled out."""
+    excluded = set(_columns(exclude, table))
+    features = [name for name in _columns(settings.features or [], table) or table.selected if name not in excluded]
+    if settings.log == ["*"] and "*" not in table.names:
+        settings = replace(settings, log=[name for name in features if table.column(name).kind == "number"])
+    names = [name for name, setting in declared(type(settings)).items() if setting.kind == "columns"]
+    lists: dict[str, Any] = {name: _columns(getattr(settings, name) or [], table) for name in names}
+    lists["features"] = features
+    return replace(settings, **lists)
 
 
 def _columns(values: Sequence[str], table: "Table") -> list[str]:

@@ -26,15 +26,15 @@ data_dir_option = click.option(
 def serve(host: str, port: int, workers: int, data_dir: Path | None, no_browser: bool) -> None:
     """Run the web app."""
     from lloydlab.web import create_app, server
+    from lloydlab.workspace.config import load
     from lloydlab.workspace.owners import local_token
-    from lloydlab.workspace.settings import load
 
     listener = server.listen(host, port)
     click.echo("Starting. The first start compiles the engine, which can take a minute.", err=True)
     app = create_app(load(data_dir))
     store: Store = app.extensions["lloydlab"]
     name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    address = str(store.settings.url or f"http://{name}:{listener.getsockname()[1]}").rstrip("/")
+    address = str(store.config.url or f"http://{name}:{listener.getsockname()[1]}").rstrip("/")
     link = f"{address}/sign-in?token={local_token(store)}"
     click.echo(f"Lloydlab is at {address}/ and stores its work in {store.root}")
     if sys.stdout.isatty():  # A log may have other readers.
@@ -47,9 +47,9 @@ def serve(host: str, port: int, workers: int, data_dir: Path | None, no_browser:
 @click.command("compile")
 def compile_kernels() -> None:
     """Compile the engine now, so that no later start waits for it."""
-    from lloydlab.analysis.warm import warm_up
+    from lloydlab.analysis.precompile import precompile
 
-    warm_up()
+    precompile()
 
 
 @click.command()
@@ -78,7 +78,7 @@ def token(owner: str | None, revoke: bool, data_dir: Path | None) -> None:
 
 
 def _open(data_dir: Path | None) -> "Store":
-    from lloydlab.workspace.settings import load
+    from lloydlab.workspace.config import load
     from lloydlab.workspace.store import Store
 
     return Store(load(data_dir))

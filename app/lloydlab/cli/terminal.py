@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from lloydlab.progress import Watch, unwatched
+from lloydlab.progress import ProgressCallback, no_progress
 
 
 def harmless(text: str) -> str:
@@ -48,10 +48,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 @contextmanager
-def progress(label: str, *, is_measured: bool = True) -> Iterator[Watch]:
+def progress(label: str, *, is_measured: bool = True) -> Iterator[ProgressCallback]:
     """A bar on standard error, if that is a terminal. It is gone when the work ends."""
     if not sys.stderr.isatty():
-        yield unwatched
+        yield no_progress
         return
     from rich.console import Console
     from rich.progress import Progress
@@ -63,7 +63,7 @@ def progress(label: str, *, is_measured: bool = True) -> Iterator[Watch]:
 
 def write(path: Path, chunks: Iterable[bytes]) -> None:
     """To a file or, for "-", to standard output: as it is for a pipe, and with no control character for a terminal."""
-    from lloydlab.analysis.files import write_whole
+    from lloydlab.files import write_whole
 
     if str(path) != "-":
         write_whole(path, chunks)

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from lloydlab.engine.arrays import Floats, Integers, Labels, frozen
 from lloydlab.engine.kernels.distance import measure
-from lloydlab.engine.kernels.nearest import sweep
-from lloydlab.engine.kernels.screen import TILE, empty_tiles
-from lloydlab.engine.lloyd import Stray
+from lloydlab.engine.kernels.float32_filter import TILE, empty_tiles
+from lloydlab.engine.kernels.nearest import reassign_tiles
+from lloydlab.engine.lloyd import FarRow
 from lloydlab.engine.points import Points
 from lloydlab.engine.threads import over_rows
 
@@ -34,24 +34,24 @@ class Assignment:
         self._gathered = np.zeros(n_tiles, np.int32)
         self._centroids = NO_CENTROIDS
         self._sums: Floats | float = 0.0
-        self._n_sweeps, self._n_screened = 0, points.n_rows
+        self._n_passes, self._n_scored = 0, points.n_rows
 
     def reassign(self, centroids: Floats) -> tuple[Floats, int]:
         points, (k, d), n_tiles = self.points, centroids.shape, len(self._gathered)
-        if self._n_sweeps == 2 and d >= WIDE:  # The run is long enough for a copy in single precision to pay.
+        if self._n_passes == 2 and d >= WIDE:  # The run is long enough for a copy in single precision to pay.
             self._tiles = empty_tiles(points.n_rows, d)
         table = points.matrix, points.kernel_weights, points.centre, points.scale, self.grids
         memory = self._labels, self._slack, self._tiles, self._gathered
-        sweep_tiles = partial(sweep, table, centroids, self._centroids, memory)
-        work = points.n_rows + self._n_screened * (d + 8) * (2 + k / 16)
-        n_changed = self._n_screened = 0
-        for sums, n_moved, n_screened in over_rows(sweep_tiles, n_tiles, work):
+        update = partial(reassign_tiles, table, centroids, self._centroids, memory)
+        work = points.n_rows + self._n_scored * (d + 8) * (2 + k / 16)
+        n_changed = self._n_scored = 0
+        for sums, n_moved, n_scored in over_rows(update, n_tiles, work):
             sums += self._sums
             self._sums = sums
             n_changed += n_moved
-            self._n_screened += n_screened
+            self._n_scored += n_scored
         self._centroids = centroids
-        self._n_sweeps += 1
+        self._n_passes += 1
         return sums, n_changed
 
     def distances(self, centroids: Floats) -> Floats:
@@ -71,14 +71,14 @@ class Assignment:
     def labels(self) -> Labels:
         return frozen(self._labels.copy())
 
-    def farthest(self, centroids: Floats, n: int) -> list[Stray]:
+    def farthest(self, centroids: Floats, n: int) -> list[FarRow]:
         distances, weights = self.distances(centroids), self.points.weighted(np.ones(self.points.n_rows))
         distances[weights == 0] = 0
-        strays: list[Stray] = []
-        while len(strays) < n and distances[row := distances.argmax()] > 0:
-            strays.append(Stray(distances[row], int(self._labels[row]), weights[row], self.points.matrix[row]))
+        far_rows: list[FarRow] = []
+        while len(far_rows) < n and distances[row := distances.argmax()] > 0:
+            far_rows.append(FarRow(distances[row], int(self._labels[row]), weights[row], self.points.matrix[row]))
             distances[row] = 0
-        return strays
+        return far_rows
 
 
 def assigned(points: Points, centroids: ArrayLike) -> Assignment:

@@ -21,17 +21,17 @@ from threadpoolctl import threadpool_limits
 from lloydlab.engine.arrays import Floats, Integers
 from lloydlab.engine.assignment import assign
 from lloydlab.engine.jit import kernel
-from lloydlab.engine.line import solve_line
 from lloydlab.engine.points import Points
+from lloydlab.engine.search.exact_1d import solve_1d
 from lloydlab.errors import OverLimit
-from lloydlab.progress import Watch, unwatched
+from lloydlab.progress import ProgressCallback, no_progress
 
 Cuts = Integers  # a cut a row: i, then the members of S, then -1 as padding
 
 MAX_ROWS = 250
 TOLERANCE = 1e-6  # a cost within this share of the bound counts as proved
 WORK = 3e10  # A step counts n³ for its eigenvalues, and 100 for each entry of each cut.
-MOST_ROUNDS = 160
+MAX_ROUNDS = 160
 STEPS_PER_ROUND = 25
 WIDEST_CUT = 8
 NEW_CUTS_PER_ROW = 10
@@ -51,7 +51,7 @@ def can_prove(n_rows: int, n_features: int) -> bool:
     return n_rows <= MAX_ROWS or n_features == 1
 
 
-def prove(matrix: Floats, centroids: Floats, watch: Watch = unwatched) -> Proof:
+def prove(matrix: Floats, centroids: Floats, watch: ProgressCallback = no_progress) -> Proof:
     """How far the cost of these k x d centroids can be above the optimum for these n x d rows. O(n³) a step."""
     points, k = Points(matrix), len(centroids)
     matrix = points.matrix
@@ -63,7 +63,7 @@ def prove(matrix: Floats, centroids: Floats, watch: Watch = unwatched) -> Proof:
     if k == 1:
         return _proof(cost, _cost(points, matrix.mean(axis=0, keepdims=True)))
     if matrix.shape[1] == 1:
-        return _proof(cost, _cost(points, solve_line(matrix, None, k, watch)))
+        return _proof(cost, _cost(points, solve_1d(matrix, None, k, watch)))
 
     # Shortening a distance keeps the bound valid. No optimum joins rows this far apart, and their size
     # would drown the digits of the distances that matter.
@@ -93,7 +93,7 @@ def _proof(cost: float, lower_bound: float) -> Proof:
     return Proof(False, lower_bound, cost, gap, f"At most {percent:,.{decimals}f}% above the optimum.")
 
 
-def _bounds(costs: Floats, k: int, watch: Watch) -> Iterator[float]:
+def _bounds(costs: Floats, k: int, watch: ProgressCallback) -> Iterator[float]:
     """Valid lower bounds on sum(costs * Z), one for each round of new cuts, until ADMM settles or its work is spent."""
     n = len(costs)
     basis = np.linalg.qr(np.ones((n, 1)), mode="complete").Q[:, 1:].copy()  # of the vectors that sum to 0
@@ -110,7 +110,7 @@ def _bounds(costs: Floats, k: int, watch: Watch) -> Iterator[float]:
             _enforce(inside, cuts, multipliers, floor)
             push += inside - target
 
-        done += max(STEPS_PER_ROUND * (n**3 + 100 * cuts.size) / WORK, 1 / MOST_ROUNDS)
+        done += max(STEPS_PER_ROUND * (n**3 + 100 * cuts.size) / WORK, 1 / MAX_ROUNDS)
         push = _push(cuts, multipliers, floor)  # afresh, so that the bound inherits no rounding from the steps
         lagrangian = costs - penalty * push
         rounding = 8 * k * n * np.finfo(float).eps * np.linalg.norm(lagrangian)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -15,10 +15,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_random_
 from lloydlab.engine import run
 from lloydlab.engine.arrays import Floats, Labels
 from lloydlab.engine.assignment import assign, nearest
-from lloydlab.engine.lazy import is_dask
-from lloydlab.engine.plan import Plan, Search, StartName, Step
+from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
-from lloydlab.errors import BadInput
+from lloydlab.settings.clustering import Search, StartName
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -65,8 +64,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of X. If fewer than K differ, warn as scikit-learn does, and repeat the last centroid."""
-        if is_dask(X):
-            return self._fit_partitions(X, sample_weight)
         points, plan = self._points(X, sample_weight, reset=True), self._plan()
         if (n_distinct := points.n_distinct(plan.k)) < plan.k <= points.n_rows:
             message = f"K is {plan.k}, but only {n_distinct} rows differ. The other clusters are left empty."
@@ -74,16 +71,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             plan = replace(plan, k=n_distinct, init="farthest")
         end = run.fit(points, plan)
         return self._keep(end, np.array(end.labels))
-
-    def _fit_partitions(self, X: Any, weights: ArrayLike | None) -> Self:
-        from lloydlab.engine.partitions import Partitions, blocks_of, lazy_labels
-
-        if weights is not None:
-            raise BadInput("Rows in Dask cannot be weighted. Leave the weights out.")
-        plan, rows = self._plan(), Partitions(blocks_of(X))
-        self._check_columns(X, reset=True)
-        end = rows.fit(plan, rows.sample(plan.seed))
-        return self._keep(end, lazy_labels(X, end.centroids))
 
     def _keep(self, end: Step, labels: Any) -> Self:
         self.cluster_centers_ = end.centroids.take(range(self.n_clusters), axis=0, mode="clip")
@@ -98,20 +85,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return run.steps(Points(check_array(X), sample_weight), self._plan())
 
     def predict(self, X: ArrayLike) -> Labels:
-        """Each row's nearest centroid. For a Dask array or data frame, as a lazy Dask array."""
-        return self._predict_partitions(X) if is_dask(X) else nearest(self._points(X), self.cluster_centers_)
-
-    def _predict_partitions(self, X: Any) -> Any:
-        from lloydlab.engine.partitions import lazy_labels
-
-        check_is_fitted(self)
-        self._check_columns(X, reset=False)
-        return lazy_labels(X, self.cluster_centers_)
-
-    def _check_columns(self, X: Any, *, reset: bool) -> None:
-        """Note or compare the names and the number of a Dask collection's columns, without computing a row."""
-        empty = X._meta if hasattr(X, "columns") else np.empty((0, *X.shape[1:]))
-        validate_data(self, empty, reset=reset, dtype=None, ensure_min_samples=0)
+        """Each row's nearest centroid."""
+        return nearest(self._points(X), self.cluster_centers_)
 
     def transform(self, X: ArrayLike) -> Floats:
         """The distance from each row to each centroid, shape (n, K)."""
@@ -136,5 +111,5 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         seed: Any = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
-        init: Any = self.init
-        return Plan(self.n_clusters, init, self.search, seed, self.max_iter, self.tol, self.loose, self.tight)
+        shared = {each.name: vars(self)[each.name] for each in fields(Plan) if each.name in vars(self)}
+        return Plan(self.n_clusters, seed=seed, **shared)

@@ -9,10 +9,10 @@ import numpy as np
 from lloydlab.engine.arrays import Floats, Integers, Labels, frozen
 from lloydlab.engine.kernels.sums import means, transfer
 from lloydlab.engine.plan import Plan, Step, StopReason
-from lloydlab.progress import Watch, unwatched
+from lloydlab.progress import ProgressCallback, no_progress
 
 
-class Stray(NamedTuple):
+class FarRow(NamedTuple):
     """A row that may be given to an empty cluster."""
 
     distance: float
@@ -38,12 +38,12 @@ class Rows(Protocol):
     def labels(self) -> Labels | None:
         """Each row's cluster, if that fits in memory."""
 
-    def farthest(self, centroids: Floats, n: int) -> list[Stray]:
+    def farthest(self, centroids: Floats, n: int) -> list[FarRow]:
         """The n rows of some weight that are farthest from their own centroid, but not on it. Farthest first."""
 
 
 def lloyd(
-    rows: Rows, start: Floats | Step, plan: Plan, *, every_step: bool = True, watch: Watch = unwatched
+    rows: Rows, start: Floats | Step, plan: Plan, *, every_step: bool = True, watch: ProgressCallback = no_progress
 ) -> Iterator[Step]:
     """The iterations from given centroids, or those after a given step, until one meets a stop condition.
 
@@ -56,7 +56,7 @@ def lloyd(
     else:
         first, cost = 1, rows.cost(centroids) if every_step or plan.tol else np.inf
         if every_step:
-            yield Step(0, centroids, cost, rows.sizes(plan.k), labels=rows.labels())
+            yield Step(iteration=0, centroids=centroids, cost=cost, sizes=rows.sizes(plan.k), labels=rows.labels())
 
     for iteration in count(first):
         watch(iteration / (iteration + 30))  # Nobody knows how many there will be.
@@ -77,10 +77,10 @@ def lloyd(
 
         if every_step or reason:
             cost = cost if plan.tol else rows.cost(centroids)
-            sizes, last = rows.sizes(plan.k), reason is not None
             yield Step(
-                iteration, centroids, cost, sizes, n_changed, moved_cost, emptied, (), reason, last, rows.labels()
-            )
+                iteration=iteration, centroids=centroids, cost=cost, sizes=rows.sizes(plan.k), labels=rows.labels(),
+                n_changed=n_changed, moved_cost=moved_cost, emptied=emptied, stop_reason=reason, last=bool(reason),
+            )  # fmt: skip
         if reason:
             return
 
@@ -94,10 +94,12 @@ def _move(rows: Rows, sums: Floats, centroids: Floats) -> tuple[Floats, tuple[in
     if not n_empty:
         return frozen(moved), (), 0.0
     empty = np.flatnonzero(sums[:, :, -1].sum(axis=1) == 0).tolist()
-    strays = rows.farthest(centroids, n_empty)
+    far_rows = rows.farthest(centroids, n_empty)
     sums = sums.copy()
-    for cluster, stray in zip(empty, strays, strict=False):
-        transfer(sums, stray.cluster, cluster, np.array([stray.values]), stray.weight, rows.grids)
+    for cluster, far_row in zip(empty, far_rows, strict=False):
+        transfer(sums, far_row.cluster, cluster, np.array([far_row.values]), far_row.weight, rows.grids)
     moved, _ = means(sums, centroids)
-    saved = sum(stray.weight * float(np.square(stray.values - moved[stray.cluster]).sum()) for stray in strays)
-    return frozen(moved), tuple(empty[: len(strays)]), saved
+    saved = sum(
+        far_row.weight * float(np.square(far_row.values - moved[far_row.cluster]).sum()) for far_row in far_rows
+    )
+    return frozen(moved), tuple(empty[: len(far_rows)]), saved

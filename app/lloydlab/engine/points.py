@@ -40,7 +40,7 @@ class Points:
         """The least and greatest magnitude, zero aside, of anything that is summed."""
         self.grids = ladder(*self.span, self.n_rows)
 
-        # The screen's frame. Centre first: a large offset cancels the digits that we compare.
+        # For the float32 filter. Centre first: a large offset cancels the digits that we compare.
         sample = np.sort(self.matrix[:: self.n_rows // 64 + 1], axis=0)
         self.centre: Floats = frozen(sample[None, len(sample) // 2].copy())
         self.scale = math.ldexp(1, 40 - math.frexp(max(largest, 1 / LARGEST))[1])

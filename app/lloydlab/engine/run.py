@@ -7,16 +7,18 @@ import numpy as np
 
 from lloydlab.engine.assignment import Assignment, nearest
 from lloydlab.engine.lloyd import lloyd
-from lloydlab.engine.overlaps import overlaps
+from lloydlab.engine.metrics.contingency import contingency
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
-from lloydlab.engine.population import ROUNDING
-from lloydlab.engine.search import best_found, converge
+from lloydlab.engine.search.driver import best_found, converge
+from lloydlab.engine.search.genetic import ROUNDING
 from lloydlab.engine.starts import start
-from lloydlab.progress import Cancelled, Watch, portion, unwatched
+from lloydlab.progress import Cancelled, ProgressCallback, no_progress, portion
 
 
-def steps(points: Points, plan: Plan, *, after: Step | None = None, watch: Watch = unwatched) -> Iterator[Step]:
+def steps(
+    points: Points, plan: Plan, *, after: Step | None = None, watch: ProgressCallback = no_progress
+) -> Iterator[Step]:
     """A run's iterations, each worked out when it is asked for. Resuming `after` one changes no bit of the rest.
 
     Whether Lloyd's final step is the last depends on the search, so the search runs before that step is yielded.
@@ -24,13 +26,13 @@ def steps(points: Points, plan: Plan, *, after: Step | None = None, watch: Watch
     return _run(points, plan, after, True, watch)
 
 
-def fit(points: Points, plan: Plan, watch: Watch = unwatched) -> Step:
+def fit(points: Points, plan: Plan, watch: ProgressCallback = no_progress) -> Step:
     """The last of `steps`, without measuring those before it, and so without a `moved_cost`."""
     *_, last = _run(points, plan, None, False, watch)
     return last
 
 
-def _run(points: Points, plan: Plan, after: Step | None, every_step: bool, watch: Watch) -> Iterator[Step]:
+def _run(points: Points, plan: Plan, after: Step | None, every_step: bool, watch: ProgressCallback) -> Iterator[Step]:
     if after is not None and after.last:
         return
     share = {"none": 1.0, "quick": 0.2, "thorough": 0.02}[plan.search]
@@ -49,7 +51,7 @@ def _run(points: Points, plan: Plan, after: Step | None, every_step: bool, watch
         yield better
 
 
-def improve(points: Points, plan: Plan, end: Step, watch: Watch = unwatched) -> Step | None:
+def improve(points: Points, plan: Plan, end: Step, watch: ProgressCallback = no_progress) -> Step | None:
     """The iteration that the search adds after Lloyd's final step, or None if that is a fixed point as good."""
     if plan.search == "none":
         return None
@@ -64,15 +66,15 @@ def improve(points: Points, plan: Plan, end: Step, watch: Watch = unwatched) -> 
             return None
     elif end.cost < best.cost:
         best = converge(points, end.centroids)
-    return _in_the_colours_of(end, best, points)
+    return match_labels(end, best, points)
 
 
-def _in_the_colours_of(end: Step, best: Step, points: Points) -> Step:
+def match_labels(end: Step, best: Step, points: Points) -> Step:
     """`best` as the step after `end`, its clusters numbered so that rows keep their number where they can."""
     k = len(end.centroids)
     before = nearest(points, end.centroids) if end.labels is None else end.labels
     assert best.labels is not None
-    olds, news, n_shared = overlaps(before, best.labels)
+    olds, news, n_shared = contingency(before, best.labels)
     # The largest overlaps are matched first. A centroid that is left over shares no row with its new cluster.
     order = np.full(k, -1)
     free = set(range(k))

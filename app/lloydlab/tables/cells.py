@@ -38,6 +38,14 @@ def as_text(cells: Cells) -> Cells:
     return with_nulls(pc.utf8_trim_whitespace(cells.cast(pa.string())))
 
 
+def as_typed(cells: Cells) -> Cells:
+    """Any column as text. A time shows no more digits than it needs."""
+    text = cells.cast(pa.string())
+    if pa.types.is_timestamp(cells.type) or pa.types.is_time(cells.type):
+        return pc.replace_substring_regex(text, r" 00:00:00(?:\.0+)?$|\.0+(Z|[+-]\d+)?$", r"\1")
+    return text
+
+
 def with_nulls(text: Cells) -> Cells:
     """Null for an empty cell, and no bytes under a null."""
     chunks = (pc.coalesce(text, _NO_TEXT) if text.null_count else text).chunks

@@ -14,8 +14,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from lloydlab.errors import BadInput, StorageFault
+from lloydlab.formatting import listed
 from lloydlab.tables.cells import Cells, Codes, Floats, levels_of
-from lloydlab.tables.summary import Column, LeftOut, Reading, Summary, listed
+from lloydlab.tables.metadata import Column, LeftOut, Reading, Summary
 
 FORMAT_VERSION = 1
 _CELLS, _NUMBERS = "cells.arrow", "numbers.npy"

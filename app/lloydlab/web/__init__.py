@@ -1,32 +1,36 @@
 """The pages and the JSON API."""
 
 from collections.abc import Iterable
+from importlib import import_module
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, request
 
-from lloydlab.analysis.warm import warm_up
+from lloydlab.analysis.precompile import precompile
 from lloydlab.resources import folder
 from lloydlab.web import assets, guards, openapi, pages, problems
-from lloydlab.web.api import datasets, downloads, drawing, jobs, results, sessions  # noqa: F401  They add the routes.
+from lloydlab.web.api import charts, datasets, downloads, drawing, jobs, results, sessions  # noqa: F401  They add the routes.
 from lloydlab.web.routing import ROUTES
 from lloydlab.web.uploads import FORM_BYTES, UploadRequest
 from lloydlab.workspace import housekeeping
-from lloydlab.workspace.settings import Settings, load
+from lloydlab.workspace.config import Config, load
 from lloydlab.workspace.store import Store
 
 
-def create_app(settings: Settings | None = None) -> Flask:
+def create_app(config: Config | None = None) -> Flask:
     """The app, by default with its settings from LLOYDLAB_* variables. Safe to build before a fork."""
-    settings = settings or load()
-    store = Store(settings)
-    warm_up()
+    config = config or load()
+    store = Store(config)
+    precompile()
+    import_module("sklearn.decomposition")  # Half a second, which each worker's first plot would otherwise wait for.
 
     app = Flask("lloydlab", static_folder=None, template_folder=folder("templates"))
     app.extensions["lloydlab"] = store
     app.request_class = UploadRequest
-    app.config["MAX_CONTENT_LENGTH"] = settings.max_upload_bytes + FORM_BYTES
+    app.config["MAX_CONTENT_LENGTH"] = config.max_upload_bytes + FORM_BYTES
     app.jinja_env.globals["asset"] = lambda name: f"{request.script_root}/static/{assets.version()}/{name}"
+
+    app.jinja_env.globals["declared"] = pages.declarations()
 
     app.before_request(guards.admit)
     app.before_request(housekeeping.keeper(store))
@@ -37,7 +41,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.add_url_rule("/api/openapi.json", view_func=openapi.document)
     for route in ROUTES:
         app.add_url_rule(route.rule, route.name, route, methods=[route.method])
-    if prefix := ((settings.url and settings.url.path) or "").rstrip("/"):
+    if prefix := ((config.url and config.url.path) or "").rstrip("/"):
         app.wsgi_app = _under(prefix, app.wsgi_app)  # type: ignore[method-assign, assignment]
     return app
 

@@ -61,7 +61,7 @@ def seal(response: Response) -> Response:
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
     if "cookie" in g and (g.cookie != request.cookies.get(COOKIE) or response.mimetype == "text/html"):
-        url = store().settings.url
+        url = store().config.url
         secure = request.is_secure or (url is not None and url.scheme == "https")
         path = request.script_root or "/"
         response.set_cookie(COOKIE, g.cookie, COOKIE_LIFE, path=path, secure=secure, httponly=True, samesite="Lax")
@@ -70,8 +70,8 @@ def seal(response: Response) -> Response:
 
 def _check_host() -> None:
     """DNS rebinding needs a name that its author controls, so an address is always safe and a name must be known."""
-    settings = store().settings
-    known = {"localhost", settings.url and settings.url.host, *settings.hosts.lower().replace(",", " ").split()}
+    config = store().config
+    known = {"localhost", config.url and config.url.host, *config.hosts.lower().replace(",", " ").split()}
     with suppress(ValueError):
         name = urlsplit(f"//{request.host}").hostname or ""
         if name in known or ipaddress.ip_address(name):
@@ -81,7 +81,7 @@ def _check_host() -> None:
 
 def _check_site() -> None:
     """Browsers say where a request comes from. A script says nothing, and carries nobody else's cookie."""
-    url = store().settings.url
+    url = store().config.url
     ours = {request.host, urlsplit(str(url or "")).netloc or request.host}
     if site := request.headers.get("Sec-Fetch-Site"):
         foreign = site not in ("same-origin", "none")
@@ -92,7 +92,7 @@ def _check_site() -> None:
 
 
 def _check_credentials() -> None:
-    given, password = request.authorization, store().settings.password
+    given, password = request.authorization, store().config.password
     if password:
         tried = given.password if given and given.type == "basic" else None
         if not secrets.compare_digest(owners.digest(tried or ""), owners.digest(password.get_secret_value())):

@@ -21,7 +21,7 @@ PATH_VARIABLE = re.compile(r"<(int:)?(\w+)>")
 def document() -> Schema:
     wanted: list[tuple[tuple[str, str], JsonSchemaMode, TypeAdapter[Any]]] = [
         (("", "problem"), "serialization", TypeAdapter(Problem)),
-        *(((r.name, part), "validation", adapter) for r in ROUTES for part, adapter in r.inputs.items()),
+        *(((r.name, part), "validation", TypeAdapter(kind)) for r in ROUTES for part, kind in r.inputs.items()),
         *(((r.name, "answer"), "serialization", r.output) for r in ROUTES if r.output),
     ]
     found, shared = TypeAdapter.json_schemas(wanted, ref_template="#/components/schemas/{model}")
@@ -59,14 +59,14 @@ def _operation(route: Route, schemas: dict[tuple[str, str], Schema]) -> Schema:
         operation["requestBody"] = {"content": {JSON: {"schema": schemas[route.name, "body"]}}}
     if "form" in route.inputs:
         fields = {name: {"type": "string", "format": "binary"} for name in route.files}
-        fields |= route.inputs["form"].json_schema()["properties"]
+        fields |= TypeAdapter(route.inputs["form"]).json_schema()["properties"]
         form = {"type": "object", "properties": fields, "required": list(route.files[:1])}
         operation["requestBody"] = {"required": True, "content": {"multipart/form-data": {"schema": form}}}
     return operation
 
 
 def _parameters(route: Route) -> list[Schema]:
-    query = route.inputs["query"].json_schema() if "query" in route.inputs else {}
+    query = TypeAdapter(route.inputs["query"]).json_schema() if "query" in route.inputs else {}
     count, text = {"type": "integer", "minimum": 0}, {"type": "string"}
     return [
         {"name": name, "in": "path", "required": True, "schema": count if is_count else text}

@@ -1,13 +1,35 @@
-"""The pages. They hold no data: the browser fills them from the API."""
+"""The pages. They hold no user's data: the browser fills them from the API."""
 
 from flask import Blueprint, g, redirect, render_template, request
 from werkzeug import Response
 
+from lloydlab.analysis.choose_k.choice import MEASURES
+from lloydlab.analysis.downloads import DOWNLOADS
+from lloydlab.analysis.plotting import palette
+from lloydlab.engine.plan import STARTS
 from lloydlab.errors import NotFound
+from lloydlab.settings.clustering import ElbowOptions, Settings
+from lloydlab.settings.fields import declared
+from lloydlab.settings.reading import ReadOptions
 from lloydlab.web.guards import credential, owner, store
 from lloydlab.workspace import datasets, owners
 
 blueprint = Blueprint("pages", __name__)
+
+
+def declarations() -> dict[str, object]:
+    """What the page's forms, menus and colours follow from. static/js/lib/declared.js reads it."""
+    forms = {"settings": Settings, "elbow": ElbowOptions, "reading": ReadOptions}
+    return {
+        "forms": {form: [vars(setting) for setting in declared(kind).values()] for form, kind in forms.items()},
+        "starts": STARTS,
+        "measures": list(MEASURES.items()),
+        "downloads": [{"name": name, "title": each.title, "line": each.line} for name, each in DOWNLOADS.items()],
+        "colours": palette.COLOURS,
+        "symbols": palette.SYMBOLS,
+        "themes": palette.THEMES,
+        "templates": {theme: palette.template(theme) for theme in palette.THEMES},
+    }
 
 
 @blueprint.get("/healthz")

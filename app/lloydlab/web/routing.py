@@ -1,6 +1,6 @@
 """Typed routes: a view's annotations check its request, write its answer and document it.
 
-A view may take `query`, `body` (JSON) and `form` (multipart), each a dataclass or a pydantic model, beside its path
+A view may take `query`, `body` (JSON) and `form` (multipart), each a `Checked` dataclass, beside its path
 variables. It returns a dataclass, None, or a `Response` whose media type its route declares.
 """
 
@@ -8,17 +8,21 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, get_origin, get_type_hints
 
 from flask import Response, request
-from pydantic import TypeAdapter, ValidationError
-from werkzeug.datastructures import MultiDict
+from pydantic import Field, StringConstraints, TypeAdapter
+from pydantic_core import from_json
 
 from lloydlab.errors import BadInput
+from lloydlab.settings.fields import Checked
 
 View = TypeVar("View", bound=Callable[..., Any])
 JSON = "application/json"
 MAX_JSON_BYTES = 32 * 2**20
+
+Count = Annotated[int, Field(ge=0, lt=2**53)]  # A browser holds no larger whole number exactly.
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
 
 @dataclass(frozen=True)
@@ -35,9 +39,9 @@ class Route:
         return self.view.__name__
 
     @cached_property
-    def inputs(self) -> dict[str, TypeAdapter[Any]]:
+    def inputs(self) -> dict[str, type[Checked]]:
         hints = get_type_hints(self.view)
-        return {part: TypeAdapter(hints[part]) for part in ("query", "body", "form") if part in hints}
+        return {part: hints[part] for part in ("query", "body", "form") if part in hints}
 
     @cached_property
     def output(self) -> TypeAdapter[Any] | None:
@@ -47,25 +51,32 @@ class Route:
     @cached_property
     def _lists(self) -> set[str]:
         """The query fields that may be given more than once."""
-        fields = self.inputs["query"].json_schema()["properties"] if "query" in self.inputs else {}
-        return {name for name, schema in fields.items() if schema.get("type") == "array"}
+        hints = get_type_hints(self.inputs.get("query", Checked))
+        return {name for name, hint in hints.items() if get_origin(hint) is list}
 
     def __call__(self, **path: Any) -> Response:
-        answer = self.view(**path, **{part: self._parse(part) for part in self.inputs})
+        query = {name: values if name in self._lists else values[0] for name, values in request.args.lists()}
+        given = {"query": query, **({"form": self._form()} if "form" in self.inputs else {"body": _body()})}
+        # A part that the view does not take has no fields, so whatever is sent in it is refused.
+        checked = {part: self.inputs.get(part, Checked).of(values) for part, values in given.items()}
+        answer = self.view(**path, **{part: checked[part] for part in self.inputs})
         if isinstance(answer, Response):
             return answer
         return Response(self.output.dump_json(answer) if self.output else b"", self.status, mimetype=JSON)
 
-    def _parse(self, part: str) -> Any:
-        try:
-            if part == "body":
-                request.max_content_length = MAX_JSON_BYTES
-                return self.inputs[part].validate_json(request.get_data() or b"{}")
-            given: MultiDict[str, str] = request.args if part == "query" else request.form
-            values = {name: given.getlist(name) if name in self._lists else given[name] for name in given}
-            return self.inputs[part].validate_python(values)
-        except ValidationError as error:
-            raise BadInput(in_words(error)) from error
+    def _form(self) -> dict[str, Any]:
+        return request.form.to_dict() | {name: file for name, file in request.files.items() if name not in self.files}
+
+
+def _body() -> dict[str, Any]:
+    request.max_content_length = MAX_JSON_BYTES
+    try:
+        body = from_json(request.get_data() or b"{}")
+    except ValueError as error:
+        raise BadInput(f"The request is not JSON: {error}.") from error
+    if not isinstance(body, dict):
+        raise BadInput("The request is not a JSON object. Send one, with a field for each setting.")
+    return body
 
 
 ROUTES: list[Route] = []
@@ -82,14 +93,3 @@ def route(
         return view
 
     return register
-
-
-def in_words(error: ValidationError) -> str:
-    """Name each field at fault, its value where that is short, and what was expected."""
-    sentences = []
-    for fault in error.errors()[:3]:
-        field = fault["loc"][0] if fault["loc"] else "The request"
-        value = ascii(fault["input"])
-        shown = f" is {value}" if fault["loc"] and fault["type"] != "missing" and len(value) < 60 else ""
-        sentences.append(f"{field}{shown}: {fault['msg']}.")
-    return " ".join(sentences)

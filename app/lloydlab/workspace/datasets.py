@@ -1,5 +1,6 @@
 """Uploaded tables. Each is a folder that is written once, and a row that says whose it is."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -10,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from lloydlab.errors import NotFound, StorageFault
@@ -21,7 +21,6 @@ from lloydlab.workspace.store import Store, new_id
 MEMORY_PER_BYTE = 5
 DISK_PER_BYTE = 2  # the least that a file takes, stored as it came and as a table; the true size is checked after
 USE_SECONDS = 3600  # how stale `used_at` may be, so that reading seldom writes
-OPTIONS = TypeAdapter(ReadOptions)
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Dataset:
 
 
 def _from_row(row: sqlite3.Row) -> Dataset:
-    options = OPTIONS.validate_json(row["options"])
+    options = ReadOptions.of(json.loads(row["options"]))
     return Dataset(row["id"], row["name"], row["sample"], options, row["n_rows"], row["used_at"])
 
 
@@ -73,15 +72,15 @@ def _new_folder(store: Store) -> Iterator[Path]:
 
 
 def _read(store: Store, folder: Path, file: IO[bytes], options: ReadOptions, need_numbers: bool) -> Table:
-    n_bytes, settings = file.seek(0, os.SEEK_END), store.settings
+    n_bytes, config = file.seek(0, os.SEEK_END), store.config
     file.seek(0)
-    Limits(settings.max_upload_bytes).check_bytes(n_bytes, "The file")
+    Limits(config.max_upload_bytes).check_bytes(n_bytes, "The file")
     limits.require_disk(store, n_bytes * DISK_PER_BYTE)
     limits.require_memory(store, n_bytes * MEMORY_PER_BYTE, "Reading this file")
     _put(file, folder / "source", may_link=Path(file.name).is_relative_to(store.root))
     # A packed file's true size shows only as it is read, so the memory that is free bounds that too.
-    max_bytes = min(settings.max_upload_bytes, limits.free_memory(store) // MEMORY_PER_BYTE)
-    return read_table(folder / "source", options, Limits(max_bytes, settings.max_columns), need_numbers=need_numbers)
+    max_bytes = min(config.max_upload_bytes, limits.free_memory(store) // MEMORY_PER_BYTE)
+    return read_table(folder / "source", options, Limits(max_bytes, config.max_columns), need_numbers=need_numbers)
 
 
 def _put(file: IO[bytes], path: Path, may_link: bool) -> None:

@@ -6,22 +6,22 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lloydlab.errors import StorageFault
+from lloydlab.formatting import SECONDS_A_DAY
 from lloydlab.workspace import datasets, jobs
 from lloydlab.workspace.store import Store
 
 PERIOD_SECONDS = 10
-SECONDS_A_DAY = 86_400
 
 
 def tidy(store: Store) -> None:
-    if days := store.settings.retention_days:
+    if days := store.config.retention_days:
         for row in store.rows("SELECT id FROM datasets WHERE used_at < ?", time.time() - days * SECONDS_A_DAY):
             datasets.delete(store, row["id"])
     # Another worker may have deleted a dataset whose files this one still maps, which keeps them on the disk.
     for dataset_id in store.cache.dataset_ids():
         if not store.folder(str(dataset_id)).exists():
             store.cache.forget(dataset_id)
-    store.sweep()
+    store.remove_leftovers()
     jobs.dispatch(store)
 
 

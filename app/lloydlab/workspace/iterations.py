@@ -10,15 +10,14 @@ import numpy as np
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.engine.arrays import frozen
 from lloydlab.engine.plan import Step
-from lloydlab.engine.run import improve, steps
-from lloydlab.progress import Cancelled, Watch, portion
+from lloydlab.engine.run import steps
+from lloydlab.progress import Cancelled, ProgressCallback
 from lloydlab.workspace import limits, sessions
 from lloydlab.workspace.sessions import Session
 from lloydlab.workspace.store import Store
 
 END = 2**62
 """An iteration past the end of any run."""
-FACTS = ("cost", "n_changed", "moved_cost", "emptied", "jumped", "stop_reason", "last")
 SAVE_SECONDS = 0.25
 
 
@@ -26,19 +25,18 @@ def _from_row(row: sqlite3.Row) -> Step:
     facts = json.loads(row["facts"])
     sizes = np.array(facts.pop("sizes"), np.int64)
     centroids = frozen(np.frombuffer(row["centroids"], "<f8").reshape(len(sizes), -1).astype(np.float64))
-    facts |= {"emptied": tuple(facts["emptied"]), "jumped": tuple(facts["jumped"])}
-    return Step(row["iteration"], centroids, sizes=sizes, **facts)
+    return Step(**facts | {"iteration": row["iteration"]}, centroids=centroids, sizes=sizes)
 
 
 def _save(store: Store, session: Session, new: list[Step]) -> None:
     """Two workers that reach the same iteration have the same bits, so it does not matter whose is kept."""
     statement = "INSERT OR IGNORE INTO iterations SELECT id, ?, ?, ? FROM sessions WHERE id = ?"
+    if not new:
+        return
     with store.transaction() as db:
         for step in new:
-            facts = {"sizes": step.sizes.tolist(), **{name: getattr(step, name) for name in FACTS}}
-            db.execute(
-                statement, (step.iteration, step.centroids.astype("<f8").tobytes(), json.dumps(facts), session.id)
-            )
+            centroids = step.centroids.astype("<f8").tobytes()
+            db.execute(statement, (step.iteration, centroids, json.dumps(step.facts()), session.id))
     new.clear()
 
 
@@ -58,49 +56,33 @@ def answers(step: Step | None, n: int) -> bool:
     return step is not None and (step.iteration >= n or step.last)
 
 
-def reach(store: Store, session: Session, n: int, watch: Watch | None = None) -> Step:
-    """Iteration n, or the last if the run ends before it."""
-    step = latest(store, session, n)
-    if step and answers(step, n):
-        return step
+def reach(store: Store, session: Session, n: int, watch: ProgressCallback | None = None) -> Step:
+    """Iteration n, or the last if the run ends before it. Without `watch`, deleting the session stops the work."""
+    before = latest(store, session, n)
+    if before and answers(before, n):
+        return before
     limits.require_disk(store)
-    watch = watch or _while_it_exists(store, session)
-    data = sessions.prepared(store, session)
-    plan = sessions.plan(session.settings, data)
-    new: list[Step] = []
-    due = time.monotonic() + SAVE_SECONDS
-    lloyd = steps(data.points, replace(plan, search="none"), after=step, watch=portion(watch, 0, 0.05))
-    for step in lloyd:
-        if step.last:
-            # Lloyd's final step is stored with what follows it, since that decides whether it is the last.
-            if new and plan.search == "thorough":
-                _save(store, session, new)
-            better = improve(data.points, plan, step, portion(watch, 0.05, 1))
-            new += [replace(step, last=False), better] if better else [step]
-            step = new[-2] if better and n == step.iteration else new[-1]
-            break
-        new.append(replace(step, labels=None))
-        if step.iteration >= n:
-            break
-        if time.monotonic() > due:
-            _save(store, session, new)
-            due = time.monotonic() + SAVE_SECONDS
-    _save(store, session, new)
-    assert step is not None
-    return step
+    data, new, due = sessions.prepared(store, session), list[Step](), time.monotonic() + SAVE_SECONDS
 
-
-def _while_it_exists(store: Store, session: Session) -> Watch:
-    due = time.monotonic() + SAVE_SECONDS
-
-    def watch(done: float) -> None:
+    def keep_saving(done: float) -> None:
         nonlocal due
         if time.monotonic() > due:
             due = time.monotonic() + SAVE_SECONDS
-            if not store.row("SELECT 1 FROM sessions WHERE id = ?", session.id):
+            _save(store, session, new)
+            if not watch and not store.row("SELECT 1 FROM sessions WHERE id = ?", session.id):
                 raise Cancelled
+        if watch:
+            watch(done)
 
-    return watch
+    answer = before
+    for step in steps(data.points, data.plan(session.settings), after=before, watch=keep_saving):
+        new.append(replace(step, labels=None))
+        answer = step if step.iteration <= n else answer
+        if step.iteration >= n and not step.stop_reason:  # Lloyd's final step is stored with the search's, if any.
+            break
+    _save(store, session, new)
+    assert answer is not None
+    return answer
 
 
 def clustering(store: Store, session: Session, step: Step) -> Clustering:
@@ -109,9 +91,7 @@ def clustering(store: Store, session: Session, step: Step) -> Clustering:
     def build() -> Clustering:
         data = sessions.prepared(store, session)
         history = stored(store, session, 0, step.iteration)
-        return Clustering(
-            data.table, data.recipe, data.points, data.rows, sessions.plan(session.settings, data), history
-        )
+        return Clustering(**vars(data), settings=session.settings, steps=history)
 
     def size(result: Clustering) -> int:  # It keeps its matrix alive, whatever becomes of the matrix's own entry.
         return result.points.matrix.nbytes + 28 * len(result.points.matrix) + step.centroids.nbytes * step.iteration

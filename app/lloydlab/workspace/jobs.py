@@ -19,7 +19,7 @@ from lloydlab.workspace.store import Store, new_id
 from lloydlab.workspace.tasks import TASKS, Task
 
 MAX_ATTEMPTS = 2
-REPORT_SECONDS = 0.2
+REPORT_SECONDS, POLL_SECONDS = 0.2, 0.02
 GAVE_UP = "The server stopped twice while running this, perhaps for lack of memory. Try fewer rows or columns."
 
 
@@ -30,6 +30,7 @@ class Job:
     progress: float
     result: Any
     error: str | None
+    kind: str
 
 
 def submit(store: Store, dataset_id: str, task: Task, session_id: str | None = None) -> Job:
@@ -45,7 +46,7 @@ def submit(store: Store, dataset_id: str, task: Task, session_id: str | None = N
         job_id = same["id"] if same else new_id()
         if not same:
             (n_queued,) = db.execute("SELECT count(*) FROM jobs WHERE status = 'queued'").fetchone()
-            if n_queued >= store.settings.max_queued_jobs:
+            if n_queued >= store.config.max_queued_jobs:
                 raise Busy(
                     f"{n_queued} jobs are waiting, which is the limit (LLOYDLAB_MAX_QUEUED_JOBS). Try again soon."
                 )
@@ -61,7 +62,9 @@ def get(store: Store, job_id: str) -> Job:
     if row["status"] in ("queued", "running"):
         dispatch(store)
         row = _row(store, job_id)
-    return Job(row["id"], row["status"], row["progress"], json.loads(row["result"] or "null"), row["error"])
+    return Job(
+        row["id"], row["status"], row["progress"], json.loads(row["result"] or "null"), row["error"], row["kind"]
+    )
 
 
 def require_access(store: Store, owner: str, job_id: str, dataset_id: str | None = None) -> None:
@@ -95,10 +98,10 @@ def dispatch(store: Store) -> None:
         "SELECT * FROM jobs WHERE status = 'queued' "
         "AND (SELECT count(*) FROM jobs WHERE status = 'running') < ? ORDER BY rowid LIMIT 1"
     )
-    while store.row(waiting, store.settings.max_jobs):
+    while store.row(waiting, store.config.max_jobs):
         process = store.process()
         with store.transaction() as db:
-            row = db.execute(waiting, (store.settings.max_jobs,)).fetchone()
+            row = db.execute(waiting, (store.config.max_jobs,)).fetchone()
             claim = "UPDATE jobs SET status = 'running', process = ?, n_attempts = n_attempts + 1 WHERE id = ?"
             db.execute(claim, (process, row and row["id"]))
         if row:
@@ -132,7 +135,7 @@ def _run(store: Store, row: sqlite3.Row) -> None:
     reporter, status, error = _Reporter(store, row["id"]), "done", None
     try:
         give_way()  # to the steps that people are waiting on
-        task = TASKS[row["kind"]].model_validate_json(row["request"])
+        task = TASKS[row["kind"]].of(json.loads(row["request"]))
         reporter.publish(task.run(store, reporter.watch, reporter.publish))
     except Cancelled:
         status = "cancelled"

@@ -7,9 +7,10 @@ from pathlib import Path
 import psutil
 from pydantic import ByteSize
 
-from lloydlab.errors import OverLimit, StorageFault
+from lloydlab.errors import BadInput, OverLimit, StorageFault
 from lloydlab.workspace.store import Store
 
+MAX_SEED, MAX_ITER = 2**53 - 1, 100_000  # A browser holds no larger whole number exactly.
 CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -20,7 +21,7 @@ def in_words(n_bytes: float) -> str:
 def require_disk(store: Store, n_bytes: int = 0, written: bool = False) -> None:
     """Refuse to store `n_bytes` more if they would pass the quota or fill the disk."""
     ((stored,),) = store.rows("SELECT total(n_bytes) FROM datasets")
-    used, quota = stored + store.database.stat().st_size, store.settings.max_disk_bytes
+    used, quota = stored + store.database.stat().st_size, store.config.max_disk_bytes
     if used + n_bytes > quota:
         raise OverLimit(
             f"This server holds {in_words(used)}, and this would take it past its quota of {in_words(quota)}. "
@@ -34,7 +35,7 @@ def free_memory(store: Store) -> int:
     room = psutil.virtual_memory().available
     with suppress(OSError, ValueError):  # no container, or one whose limit is "max"
         room = min(room, int(CONTAINER_MEMORY.read_text()))
-    return int(min(room, store.settings.max_memory_bytes or room))
+    return int(min(room, store.config.max_memory_bytes or room))
 
 
 def require_memory(store: Store, n_bytes: int, work: str) -> None:
@@ -46,5 +47,11 @@ def require_memory(store: Store, n_bytes: int, work: str) -> None:
 
 
 def require_k(store: Store, k: int) -> None:
-    if k > (limit := store.settings.max_k):
+    if k > (limit := store.config.max_k):
         raise OverLimit(f"K is {k:,}, and this server's limit is {limit:,}. Choose less, or raise LLOYDLAB_MAX_K.")
+
+
+def require_bounded(seed: int, max_iter: int = 1) -> None:
+    for name, value, limit in ("seed", seed, MAX_SEED), ("max_iter", max_iter, MAX_ITER):
+        if value > limit:
+            raise BadInput(f"{name} is {value:,}, and a server takes up to {limit:,}. Choose less.")

@@ -16,7 +16,7 @@ CREATE TABLE datasets (
 );
 CREATE INDEX datasets_by_owner ON datasets (owner);
 
--- Folders in datasets/ that a process is filling or emptying. If it dies, the next sweep removes them.
+-- Folders in datasets/ that a process is filling or emptying. If it dies, the next upkeep removes them.
 CREATE TABLE unfinished (id TEXT PRIMARY KEY, process TEXT NOT NULL);
 
 CREATE TABLE recipes (

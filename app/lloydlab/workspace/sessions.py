@@ -3,16 +3,17 @@
 import json
 import sqlite3
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from lloydlab.analysis.clustering import default_name
-from lloydlab.engine.plan import Plan
-from lloydlab.engine.starts import start
+from pydantic_core import to_json
+
+from lloydlab.analysis.clustering import Prepared, default_name
+from lloydlab.engine.starts import check_start
 from lloydlab.errors import BadInput, Forbidden, NotFound
-from lloydlab.tables.summary import listed
-from lloydlab.workspace import datasets, limits, matrices
-from lloydlab.workspace.matrices import Prepared
-from lloydlab.workspace.requests import RunSettings
+from lloydlab.formatting import listed
+from lloydlab.settings.clustering import Settings
+from lloydlab.settings.fields import declared
+from lloydlab.workspace import limits, matrices
 from lloydlab.workspace.store import Store, new_id
 
 WITH_OWNER = "SELECT s.*, owner, sample FROM sessions s JOIN datasets d ON d.id = s.dataset_id"
@@ -23,7 +24,7 @@ class Session:
     id: str
     dataset_id: str
     recipe_id: str
-    settings: RunSettings
+    settings: Settings
     name: str
     """Empty until someone names it."""
     cluster_names: list[str]
@@ -40,19 +41,16 @@ class Session:
     def title(self) -> str:
         s = self.settings
         parts = [f"K = {s.k}", s.init if isinstance(s.init, str) else "given centroids", f"seed {s.seed}"]
-        parts += [listed(s.features or [], 2), *["log"] * bool(s.log), *["clipped"] * s.clip]
-        usual = RunSettings(k=s.k)
-        changed = [
-            name
-            for name in ("scale", "blanks", "search", "max_iter", "tol")
-            if getattr(s, name) != getattr(usual, name)
-        ]
-        return self.name or ", ".join([*parts, *(f"{name}: {getattr(s, name)}" for name in changed)])
+        parts.append(listed(s.features or [], 2))
+        for name, setting in declared(Settings).items():
+            if name not in ("k", "init", "seed", "features") and (value := getattr(s, name)) != setting.default:
+                parts.append(name if isinstance(value, bool | list) else f"{name}: {value}")
+        return self.name or ", ".join(parts)
 
 
 def _from_row(row: sqlite3.Row) -> Session:
-    settings, names = RunSettings.model_validate_json(row["settings"]), json.loads(row["cluster_names"])
-    names = names or [default_name(i) for i in range(settings.k)]
+    settings, names = Settings.of(json.loads(row["settings"])), json.loads(row["cluster_names"])
+    names = names or [default_name(i) for i in range(settings.k or 0)]
     return Session(
         row["id"], row["dataset_id"], row["recipe_id"], settings, row["name"], names, row["share"], row["owner"]
     )
@@ -62,31 +60,21 @@ def prepared(store: Store, session: Session) -> Prepared:
     return matrices.prepared(store, session.dataset_id, session.recipe_id)
 
 
-def plan(settings: RunSettings, data: Prepared) -> Plan:
-    s = settings
-    init = s.init if isinstance(s.init, str) else data.points.checked_centroids(data.recipe.from_units(s.init))
-    if not isinstance(init, str) and len(init) != s.k:
-        raise BadInput(f"K is {s.k}, but `init` has {len(init)} centroids. Give one for each cluster.")
-    return Plan(s.k, init, s.search, s.seed, s.max_iter, s.tol, s.loose, s.tight)
-
-
-def create(store: Store, owner: str, dataset_id: str, settings: RunSettings, name: str = "") -> Session:
-    datasets.find(store, dataset_id, owner)
+def create(store: Store, dataset_id: str, settings: Settings, name: str = "") -> Session:
+    """The settings include K. Access to the dataset has been checked."""
     limits.require_disk(store)
-    recipe_id = matrices.add_recipe(store, dataset_id, settings.preparation())
+    limits.require_bounded(settings.seed, settings.max_iter)
+    recipe_id = matrices.add_recipe(store, dataset_id, settings)
     data = matrices.prepared(store, dataset_id, recipe_id)
-    if data.points.n_rows > store.settings.max_k:  # Otherwise the rows are the tighter limit, and the one to name.
-        limits.require_k(store, settings.k)
-    data.points.check_k(settings.k)
-    checked = plan(settings, data)
-    if settings.loose is not None or settings.tight is not None:
-        start(data.points, checked)  # Only trying shows whether these thresholds give K centres.
-    stored = settings.model_copy(update={"features": data.recipe.names})
-    text = stored.model_dump_json(include=set(RunSettings.model_fields))
+    plan = data.plan(settings)
+    if data.points.n_rows > store.config.max_k:  # Otherwise the rows are the tighter limit, and the one to name.
+        limits.require_k(store, plan.k)
+    check_start(data.points, plan)
+    text = to_json(replace(settings.only(Settings), features=data.recipe.names)).decode()
     session_id = new_id()
     statement = "INSERT INTO sessions SELECT ?, id, ?, ?, ?, '[]', NULL, ? FROM datasets WHERE id = ?"
     store.write(statement, session_id, recipe_id, text, name, time.time(), dataset_id)
-    return find(store, session_id, owner)
+    return find(store, session_id, None)
 
 
 def find(store: Store, key: str, caller: str | None) -> Session:

@@ -5,11 +5,10 @@ import time
 from lloydlab.engine.plan import Step
 from lloydlab.errors import BadInput
 from lloydlab.workspace import iterations, jobs
+from lloydlab.workspace.jobs import POLL_SECONDS
 from lloydlab.workspace.sessions import Session
 from lloydlab.workspace.store import Store
 from lloydlab.workspace.tasks import Finish
-
-POLL_SECONDS = 0.02
 
 
 def finish(store: Store, session: Session) -> jobs.Job:

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from lloydlab.errors import StorageFault
 from lloydlab.workspace.cache import Cache
-from lloydlab.workspace.settings import Settings
+from lloydlab.workspace.config import Config
 
 FORMAT = 1
 
@@ -28,11 +28,11 @@ def new_id() -> str:
 class Store:
     """Safe to use from any thread, and to open before a fork: it keeps no connection."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.root = settings.data_dir.expanduser().absolute()
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.root = config.data_dir.expanduser().absolute()
         self.database = self.root / "lloydlab.sqlite"
-        self.cache = Cache(settings.cache_bytes)
+        self.cache = Cache(config.cache_bytes)
         self._locks: dict[int, FileLock] = {}
         self._writing = threading.RLock()
         with self.faults():
@@ -40,7 +40,7 @@ class Store:
             if not self.database.exists():
                 self.database.touch(mode=0o600)
             self._set_up()
-            self.sweep()
+            self.remove_leftovers()
 
     def _set_up(self) -> None:
         with self.transaction() as db:
@@ -102,7 +102,7 @@ class Store:
         return self.root / "datasets" / dataset_id
 
     def spool(self) -> IO[bytes]:
-        """A file that is removed when it is closed or, if this process is killed, by the next sweep."""
+        """A file that is removed when it is closed or, if this process is killed, with the next leftovers."""
         with self.faults():
             return tempfile.NamedTemporaryFile(dir=self.root / "processes", prefix=f"{self.process()}.")
 
@@ -111,7 +111,7 @@ class Store:
         with self._writing, self.faults():
             if os.getpid() not in self._locks:
                 lock = FileLock(self.root / "processes" / new_id(), thread_local=False)
-                with self.transaction():  # so that no sweep sees the file before it is locked
+                with self.transaction():  # so that nobody sees the file before it is locked
                     lock.acquire()
                 self._locks[os.getpid()] = lock
             return Path(self._locks[os.getpid()].lock_file).name
@@ -127,7 +127,7 @@ class Store:
         if not self.folder(dataset_id).exists():
             self.write("DELETE FROM unfinished WHERE id = ?", dataset_id)
 
-    def sweep(self) -> None:
+    def remove_leftovers(self) -> None:
         """Remove what dead processes left."""
         for row in self.rows("SELECT * FROM unfinished"):
             if not self.is_alive(row["process"]):

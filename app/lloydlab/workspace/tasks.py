@@ -1,60 +1,50 @@
 """The kinds of work that run as jobs. A task holds all that decides its result."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Annotated, ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
 from lloydlab import __version__
-from lloydlab.analysis.choosing import Choice, Indicator, Method, choose_k
+from lloydlab.analysis.choose_k import Choice, choose
 from lloydlab.analysis.clustering import Clustering
-from lloydlab.analysis.quality import stability
-from lloydlab.analysis.teaching.starts import compare_starts
+from lloydlab.analysis.validate.compare_starts import compare_starts
+from lloydlab.analysis.validate.stability import stability
 from lloydlab.engine.bound import prove
-from lloydlab.progress import Watch
+from lloydlab.progress import ProgressCallback
+from lloydlab.settings.clustering import ElbowSettings
+from lloydlab.settings.fields import Checked
 from lloydlab.workspace import iterations, matrices, sessions
-from lloydlab.workspace.requests import Count, Request
 from lloydlab.workspace.store import Store
 
 Publish = Callable[[object], None]
 """Takes the result so far."""
 
 
-class Task(Request):
+@dataclass(frozen=True, kw_only=True)
+class Task(Checked):
     kind: ClassVar[str]
 
-    def run(self, store: Store, watch: Watch, publish: Publish) -> object:
+    def run(self, store: Store, watch: ProgressCallback, publish: Publish) -> object:
         raise NotImplementedError
 
 
-class Sweep(Request):
-    k_max: Annotated[int, Field(ge=1)] | None = None
-    """By default the range is found from the data."""
-    method: Method = "sweep"
-    indicator: Indicator = "mean_distance"
-    """What the doubling method watches."""
-    gap: bool = False
-    """Work out the gap statistic too."""
-
-
-class Elbow(Sweep, Task):
+@dataclass(frozen=True, kw_only=True)
+class Elbow(ElbowSettings, Task):
     kind = "elbow"
     dataset_id: str
     recipe_id: str
-    seed: Count
     release: str = __version__
     """Another release's search may end elsewhere, so its costs are not reused."""
 
-    def run(self, store: Store, watch: Watch, publish: Publish) -> object:
+    def run(self, store: Store, watch: ProgressCallback, publish: Publish) -> object:
         data = matrices.prepared(store, self.dataset_id, self.recipe_id)
 
         def in_units(choice: Choice) -> Choice:
             return replace(choice, starts={k: data.recipe.to_units(c).tolist() for k, c in choice.starts.items()})
 
-        options = self.model_dump(include=set(Sweep.model_fields))
-        options |= {"earlier": self._earlier(store), "on_update": lambda choice: publish(in_units(choice))}
-        return in_units(choose_k(data.points, random_state=self.seed, watch=watch, **options))
+        return in_units(choose(data.points, self, watch, self._earlier(store), lambda found: publish(in_units(found))))
 
     def _earlier(self, store: Store) -> Choice | None:
         """The longest elbow so far of the same matrix and seed. Extending or resuming it fits no K twice."""
@@ -67,6 +57,7 @@ class Elbow(Sweep, Task):
         return TypeAdapter(Choice).validate_json(row["result"]) if row else None
 
 
+@dataclass(frozen=True, kw_only=True)
 class SessionTask(Task):
     session_id: str
 
@@ -77,7 +68,7 @@ class SessionTask(Task):
 class Finish(SessionTask):
     kind = "finish"
 
-    def run(self, store: Store, watch: Watch, publish: Publish) -> object:
+    def run(self, store: Store, watch: ProgressCallback, publish: Publish) -> object:
         last = iterations.reach(store, self.session(store), iterations.END, watch)
         return {"iteration": last.iteration, "cost": last.cost}
 
@@ -85,12 +76,13 @@ class Finish(SessionTask):
 class CompareStarts(SessionTask):
     kind = "starts"
 
-    def run(self, store: Store, watch: Watch, publish: Publish) -> object:
+    def run(self, store: Store, watch: ProgressCallback, publish: Publish) -> object:
         session = self.session(store)
         data = sessions.prepared(store, session)
-        return compare_starts(data.points, sessions.plan(session.settings, data), watch)
+        return compare_starts(data.points, data.plan(session.settings), watch)
 
 
+@dataclass(frozen=True, kw_only=True)
 class IterationTask(SessionTask):
     iteration: int
 
@@ -99,19 +91,19 @@ class IterationTask(SessionTask):
         return iterations.clustering(store, session, iterations.reach(store, session, self.iteration))
 
 
-class Stability(IterationTask):
+class Resample(IterationTask):
     kind = "stability"
 
-    def run(self, store: Store, watch: Watch, publish: Publish) -> object:
+    def run(self, store: Store, watch: ProgressCallback, publish: Publish) -> object:
         return stability(self.clustering(store), watch)
 
 
 class Prove(IterationTask):
     kind = "proof"
 
-    def run(self, store: Store, watch: Watch, publish: Publish) -> object:
+    def run(self, store: Store, watch: ProgressCallback, publish: Publish) -> object:
         result = self.clustering(store)
         return prove(result.points.matrix, result.step.centroids, watch)
 
 
-TASKS: dict[str, type[Task]] = {task.kind: task for task in (Elbow, Finish, CompareStarts, Stability, Prove)}
+TASKS: dict[str, type[Task]] = {task.kind: task for task in (Elbow, Finish, CompareStarts, Resample, Prove)}

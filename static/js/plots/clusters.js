@@ -1,15 +1,37 @@
 // The scatter's figure: the rows by cluster, and the centroids with their trails, in 3-D or flat.
 
-import { colour, N_MARKS, shape } from "../marks.js";
-import { ink, plain } from "./plotly.js";
-import { spaceOf } from "./space.js";
+import { colour, N_MARKS, shape, themeColour } from "../lib/palette.js";
 
 const MAX_NUMBERED = 60;
 // In 3-D, Plotly's shapes of one size look unequal.
-const DEEP_SIZES = { circle: 1, square: 0.9, diamond: 0.75, cross: 1.5 };
+const SIZES_3D = { circle: 1, square: 0.9, diamond: 0.75, cross: 1.5 };
 
-function trace({ isDeep }, [x, y, z], more) {
-  return { x, y, ...(isDeep ? { z, type: "scatter3d" } : { type: "scatter" }), mode: "markers", ...more };
+/** Where a scene is drawn: in the file's units, except that a feature clustered on a log is drawn on one. */
+export function spaceOf({ axes, rows }) {
+  const to = (value, unit) => (unit ? Math.sign(value) * Math.log1p(Math.abs(value) / unit) : value);
+  const from = (drawn, unit) => (unit ? Math.sign(drawn) * Math.expm1(Math.abs(drawn)) * unit : drawn);
+  const columns = axes.map(({ values, log_unit }) => (log_unit ? values.map((value) => to(value, log_unit)) : values));
+  // One axis is drawn against a fixed scatter of heights, which mean nothing but keep equal values apart.
+  if (axes.length === 1) columns.push(rows.map((row) => ((row * 0.618034) % 1) - 0.5));
+  return {
+    is3D: axes.length === 3,
+    columns,
+    /** A point in the file's units to [x, y, z] on the plot, and back. */
+    to: (point) => [0, 1, 2].map((j) => (axes[j] ? to(point[j], axes[j].log_unit) : 0)),
+    from: (drawn) => axes.map(({ log_unit }, j) => from(drawn[j], log_unit)),
+    /** Axes that hold the rows and the `start` centroids, and so keep still from step to step. */
+    axes: (start) =>
+      axes.map(({ range, log_unit, layout }, j) => {
+        const ends = [...range, ...start.map((position) => position[j])].map((value) => to(value, log_unit));
+        const [low, high] = [Math.min(...ends), Math.max(...ends)];
+        const margin = (high - low || 1) * (axes.length === 3 ? 0.03 : 0.06);
+        return { ...structuredClone(layout), range: [low - margin, high + margin] };
+      }),
+  };
+}
+
+function trace({ is3D }, [x, y, z], more) {
+  return { x, y, ...(is3D ? { z, type: "scatter3d" } : { type: "scatter" }), mode: "markers", ...more };
 }
 
 /** A trace through points in the file's units. A null breaks the line. */
@@ -37,28 +59,28 @@ function rowTraces(space, { scene, session, step, labels, earlierLabels }) {
     if (earlierLabels && earlierLabels[i] !== labels[i]) moved.push(i);
   }
   if (step.last && moved.length > scene.rows.length / 20) moved.length = 0; // So many rings would hide the result.
-  const size = Math.min(6, Math.max(1.6, 11 / Math.log10(scene.rows.length + 10) ** 1.25)) * (space.isDeep ? 1 : 1.9);
+  const size = Math.min(6, Math.max(1.6, 11 / Math.log10(scene.rows.length + 10) ** 1.25)) * (space.is3D ? 1 : 1.9);
   const of = (indexes, more) =>
     trace(
       space,
       space.columns.map((column) => pick(column, indexes)),
       more,
     );
-  const names = labels ? session.cluster_names.map((name) => plain(name)) : ["Not yet assigned"];
+  const names = labels ? session.plot_names : ["Not yet assigned"];
   const isShared = names.length > N_MARKS; // A trace then holds several clusters, so each row names its own.
   const marks = members.map((indexes, mark) => {
     const [color, symbol] = [labels ? colour(mark) : "#8b95a3", shape(mark)];
-    const line = { color, width: symbol === "cross" && space.isDeep ? 1 : 0 };
+    const line = { color, width: symbol === "cross" && space.is3D ? 1 : 0 };
     return of(indexes, {
       name: names[mark],
-      marker: { size: size * (space.isDeep ? DEEP_SIZES[symbol] : 1), opacity: 1, color, symbol, line },
-      text: indexes.map((i) => (isShared ? `${space.hoverTexts[i]}<br>${names[labels[i]]}` : space.hoverTexts[i])),
+      marker: { size: size * (space.is3D ? SIZES_3D[symbol] : 1), opacity: 1, color, symbol, line },
+      text: indexes.map((i) => (isShared ? `${scene.hover_texts[i]}<br>${names[labels[i]]}` : scene.hover_texts[i])),
       hovertemplate: `%{text}${isShared ? "" : `<br>${names[mark]}`}<extra></extra>`,
     });
   });
   const rings = of(moved, { name: "Changed cluster", hoverinfo: "skip" });
   const ring = { size: Math.max(5, size * 1.9), symbol: "circle-open", line: { width: 1 } };
-  return () => [...marks, { ...rings, marker: { ...ring, color: ink("ink") } }];
+  return () => [...marks, { ...rings, marker: { ...ring, color: themeColour("ink") } }];
 }
 
 function centroidTraces(space, { session, run, step }, positions) {
@@ -69,18 +91,23 @@ function centroidTraces(space, { session, run, step }, positions) {
     .filter(isKept)
     .map((earlier) => earlier.positions);
   const trails = positions.flatMap((position, i) => [...history.map((earlier) => earlier[i]), position, null]);
-  const color = ink("ink");
+  const color = themeColour("ink");
   const [line, dots] = [
-    { color, width: space.isDeep ? 3 : 1.25 },
-    { color, size: space.isDeep ? 2 : 4 },
+    { color, width: space.is3D ? 3 : 1.25 },
+    { color, size: space.is3D ? 2 : 4 },
   ];
-  const marker = space.isDeep
+  const marker = space.is3D
     ? { symbol: "x", size: 1.5, color }
-    : { symbol: "x", size: positions.length > MAX_NUMBERED ? 9 : 15, color, line: { color: ink("card"), width: 1.5 } };
-  const hovertext = session.cluster_names.map((name) => `Centroid of ${plain(name)}`);
+    : {
+        symbol: "x",
+        size: positions.length > MAX_NUMBERED ? 9 : 15,
+        color,
+        line: { color: themeColour("card"), width: 1.5 },
+      };
+  const hovertext = session.plot_names.map((name) => `Centroid of ${name}`);
   // The 3-D marker is a glyph that not every machine has. It is kept small, and a plain × is written over it.
   const cross = { mode: "markers+text", text: "×", textposition: "middle center", textfont: { size: 20, color } };
-  const written = space.isDeep && positions.length > MAX_NUMBERED && cross;
+  const written = space.is3D && positions.length > MAX_NUMBERED && cross;
   return [
     through(space, trails, { name: "Trails", mode: "lines+markers", line, marker: dots, hoverinfo: "skip" }),
     through(space, positions, { name: "Centroids", marker, hovertext, hoverinfo: "text", ...written }),
@@ -90,12 +117,14 @@ function centroidTraces(space, { session, run, step }, positions) {
 /** Each centroid's number, over everything. In 3-D its X is written too, since a dense cloud would hide the marker. */
 function numbers(space, { step }, positions) {
   if (positions.length > MAX_NUMBERED) return [];
-  const halo = ["1px 1px", "1px -1px", "-1px 1px", "-1px -1px", "0 0"].map((at) => `${at} 1.5px ${ink("card")}`);
-  const font = { size: 13, weight: 700, color: ink("ink"), shadow: halo.join() };
-  const cross = space.isDeep ? '<span style="font-size:30px">×</span>' : "";
+  const halo = ["1px 1px", "1px -1px", "-1px 1px", "-1px -1px", "0 0"].map(
+    (at) => `${at} 1.5px ${themeColour("card")}`,
+  );
+  const font = { size: 13, weight: 700, color: themeColour("ink"), shadow: halo.join() };
+  const cross = space.is3D ? '<span style="font-size:30px">×</span>' : "";
   return positions.map(space.to).map(([x, y, z], i) => {
     const text = `${cross}${i + 1}${step.jumped.includes(i) ? " jumped" : ""}`;
-    const where = space.isDeep ? { x, y, z, xshift: -12, yshift: 2 } : { x, y, xshift: 12, yshift: -10 };
+    const where = space.is3D ? { x, y, z, xshift: -12, yshift: 2 } : { x, y, xshift: 12, yshift: -10 };
     return { ...where, text, font, showarrow: false, xanchor: "left" };
   });
 }
@@ -105,7 +134,7 @@ function territories(space, picture) {
     name: "Territory",
     mode: "lines",
     fill: "toself",
-    line: { width: 1, color: ink("edge") },
+    line: { width: 1, color: themeColour("edge") },
     hoverinfo: "skip",
   };
   return (picture.territories ?? []).map((outline, i) =>
@@ -121,16 +150,11 @@ export function clustersFigure(picture) {
     const data = [...territories(space, picture), ...rows(), ...centroidTraces(space, picture, positions)];
     const annotations = numbers(space, picture, positions);
     const axes = space.axes(picture.run.path[0].positions);
-    if (!space.isDeep) {
-      const [xaxis, yaxis = { visible: false, fixedrange: true, range: [-1.5, 1.5] }] = axes;
+    if (!space.is3D) {
+      const [xaxis, yaxis = { visible: false, range: [-1.5, 1.5] }] = axes;
       return { data, layout: { xaxis, yaxis, annotations, hovermode: "closest", dragmode: false } };
     }
-    const [xaxis, yaxis, zaxis] = axes.map((flat) => ({
-      ...flat,
-      gridcolor: ink("edge"),
-      showspikes: false,
-      nticks: 6,
-    }));
+    const [xaxis, yaxis, zaxis] = axes;
     const fit = Math.min(1, (0.72 * width) / height); // Plotly fits a scene to its height only.
     const aspectratio = { x: 1.3 * fit, y: 1.1 * fit, z: 0.9 * fit };
     const scene = { xaxis, yaxis, zaxis, annotations, aspectratio, camera };

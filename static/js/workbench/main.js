@@ -1,39 +1,34 @@
-// The workbench: set each part up, draw the state whenever it changes, and open what the URL names.
+// The workbench: open what the URL names and, once there is a picture, set up all that depends on the state.
 
-import { $, report } from "../dom.js";
-import { renderPanels, setUpPanels } from "../panels/panels.js";
-import { open } from "./actions.js";
-import { renderClusters } from "./clusters.js";
-import { renderElbow, setUpElbow } from "./elbow.js";
-import { renderMasthead, setUpMasthead } from "./masthead.js";
-import { renderNotices } from "./notices.js";
-import { renderPlacing, setUpPlacing } from "./placing.js";
-import { renderPlayer, setUpPlayer } from "./player.js";
-import { renderSettings, setUpSettings } from "./settings.js";
-import { renderStage, setUpStage } from "./stage.js";
-import { onUpdate, waitFor } from "./state.js";
+import { $, report } from "../lib/dom.js";
+import { setUpPanels } from "./panels/panels.js";
+import { open } from "./store/actions.js";
+import { startJobs } from "./store/jobs.js";
+import { waitFor, watch } from "./store/state.js";
+import { setUpEditor } from "./views/centroid-editor.js";
+import { setUpClusters } from "./views/clusters.js";
+import { setUpColumns } from "./views/columns.js";
+import { setUpElbow } from "./views/elbow.js";
+import { setUpMasthead } from "./views/masthead.js";
+import { setUpNotices } from "./views/notices.js";
+import { setUpPlayer } from "./views/player.js";
+import { setUpScatter } from "./views/scatter-view.js";
+import { setUpSettings } from "./views/settings.js";
 
-const PARTS = [
-  renderStage,
-  renderPlayer,
-  renderPlacing,
-  renderSettings,
-  renderElbow,
-  renderMasthead,
-  renderNotices,
-  renderClusters,
-  renderPanels,
-];
+// The scatter comes first, so that it is drawn before the rest gives Plotly a new layout to wait for.
+const VIEWS = [setUpScatter, setUpPlayer, setUpEditor, setUpSettings, setUpColumns, setUpElbow, setUpMasthead];
 
-function render(state) {
-  $("waiting").hidden = state.n_waiting === 0;
-  $("workbench").inert = !state.picture;
-  if (state.picture) for (const part of PARTS) part(state);
-}
-
-for (const setUp of [setUpStage, setUpPlayer, setUpPlacing, setUpSettings, setUpElbow, setUpMasthead, setUpPanels])
-  setUp();
-onUpdate(render);
+watch(
+  ({ n_waiting }) => [n_waiting > 0],
+  (isWaiting) => Object.assign($("waiting"), { hidden: !isWaiting }),
+);
+watch(
+  ({ picture }) => [picture != null],
+  (isOpen) => {
+    $("workbench").inert = !isOpen;
+    if (isOpen) for (const setUp of [startJobs, ...VIEWS, setUpNotices, setUpClusters, setUpPanels]) setUp();
+  },
+);
 
 const load = () => waitFor(open()).catch((error) => report(error, load));
 addEventListener("popstate", load);

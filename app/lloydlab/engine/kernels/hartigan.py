@@ -32,8 +32,8 @@ ABSENT = 1e18  # Farther than any two rows are apart.
 COST, WORK = 0, 1
 
 
-class Table(NamedTuple):
-    """Weighted rows, in the screen's frame, with neighbours next to each other."""
+class Blocks(NamedTuple):
+    """Weighted rows, centred and scaled, with neighbours next to each other."""
 
     rows: Floats  # (m, d rounded up to 8)
     weights: Floats  # (m,)
@@ -57,7 +57,7 @@ class State(NamedTuple):
 
 
 @kernel
-def blank(table: Table, n_clusters: int) -> State:
+def blank(table: Blocks, n_clusters: int) -> State:
     """A state with room for this many clusters, in which every block is due to be scored."""
     n_blocks, n_slots, width = len(table.tiles), -(-n_clusters // 16) * 16, table.rows.shape[1]
     return State(
@@ -88,7 +88,7 @@ def padded_distance(a: Floats, i: int, b: Floats, j: int) -> float:
 
 
 @inlined
-def join(table: Table, state: State, row: int, cluster: int, sign: int) -> None:
+def join(table: Blocks, state: State, row: int, cluster: int, sign: int) -> None:
     """Put a row into a cluster, or with a sign of -1 take it out."""
     width, weight = table.rows.shape[1], sign * item(table.weights, row)
     count = item(state.counts, cluster) + sign
@@ -105,7 +105,7 @@ def join(table: Table, state: State, row: int, cluster: int, sign: int) -> None:
 
 
 @inlined
-def move(table: Table, state: State, row: int, target: int, forced: bool) -> None:
+def move(table: Blocks, state: State, row: int, target: int, forced: bool) -> None:
     """Move a row if that lowers the cost, or if forced to."""
     source, weight = int(item(state.labels, row)), item(table.weights, row)
     leaving, joining = item(state.masses, source), item(state.masses, target)
@@ -121,7 +121,7 @@ def move(table: Table, state: State, row: int, target: int, forced: bool) -> Non
 
 
 @inlined
-def score(table: Table, state: State, block: int, reach: float, closed: int) -> int:
+def score(table: Blocks, state: State, block: int, reach: float, closed: int) -> int:
     """Find each row's best move to a cluster within reach, other than `closed`. Returns the lanes that would gain."""
     d, width, n_slots = table.tiles.shape[1] - 1, table.rows.shape[1], len(state.counts)
     tile = block * (d + 1) * BLOCK
@@ -161,7 +161,7 @@ def score(table: Table, state: State, block: int, reach: float, closed: int) -> 
 
 
 @inlined
-def move_lanes(table: Table, state: State, block: int, lanes: int, forced: bool) -> None:
+def move_lanes(table: Blocks, state: State, block: int, lanes: int, forced: bool) -> None:
     """Make the moves that `score` has just found, for these rows of the block."""
     while lanes:
         lane = first_lane(lanes)
@@ -179,7 +179,7 @@ def _measure_drift(state: State) -> None:
 
 
 @kernel
-def settle(table: Table, state: State, goal: float, tol: float, work_limit: float) -> None:
+def settle(table: Blocks, state: State, goal: float, tol: float, work_limit: float) -> None:
     """Pass over the blocks until a pass gains no more than `tol` of the cost, or ten like it would not reach `goal`."""
     n_blocks, n_slots = state.floors.shape
     while True:

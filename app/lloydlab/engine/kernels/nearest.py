@@ -1,7 +1,7 @@
-"""One sweep of Lloyd's algorithm, which looks at as few rows as it can.
+"""The assignment step of Lloyd's algorithm, which looks at as few rows as it can.
 
 A row's slack is its second-nearest distance less its nearest. The centroids' shifts wear it down, and while any is left
-the row cannot have changed cluster (Hamerly 2010, with his two bounds in one number). Rows that have none are screened:
+the row cannot have changed cluster (Hamerly 2010, with his two bounds in one number). Rows that have none are scored:
 where they stand if their tile has many, or else gathered from several tiles. Only rows that move touch the sums.
 """
 
@@ -12,16 +12,16 @@ import numpy as np
 from lloydlab.engine.arrays import Floats, Integers, Labels, Singles
 from lloydlab.engine.jit import inlined, kernel
 from lloydlab.engine.kernels.distance import distance
-from lloydlab.engine.kernels.screen import (
+from lloydlab.engine.kernels.float32_filter import (
     DOWN,
     LIMIT,
     SLACK,
     TILE,
     WINNER,
+    centroid_terms,
     gather,
     list_tile,
-    screen,
-    screen_terms,
+    score_tile,
     settle_doubt,
 )
 from lloydlab.engine.kernels.simd import (
@@ -39,8 +39,8 @@ from lloydlab.engine.kernels.simd import (
 from lloydlab.engine.kernels.sums import add_row
 
 
-class _Sweep(NamedTuple):
-    """What a sweep reads and writes. `sweep` describes its own arguments; the rest is scratch."""
+class _Pass(NamedTuple):
+    """What a pass reads and writes. `reassign_tiles` describes its own arguments; the rest is scratch."""
 
     matrix: Floats
     weights: Floats
@@ -64,7 +64,7 @@ class _Sweep(NamedTuple):
 
 
 @kernel
-def sweep(
+def reassign_tiles(
     table: tuple[Floats, Floats, Floats, float, Floats],
     centroids: Floats,
     previous: Floats,
@@ -74,34 +74,34 @@ def sweep(
 ) -> tuple[Floats, int, int]:
     """Bring some tiles of rows up to date from the `previous` centroids, of which there are none at first.
 
-    `table` is the matrix, its weights (or none), the screen's centre and scale, and the grids (none: sum nothing).
+    `table` is the matrix, its weights (or none), the filter's centre and scale, and the grids (none: sum nothing).
     `memory` is the labels, the slack, room to keep the tiles (or none), and which of those have been gathered.
-    Returns the change in the sums, and how many rows moved and were screened.
+    Returns the change in the sums, and how many rows moved and were scored.
     """
     matrix, weights, centre, scale, grids = table
     labels, slack, tiles, gathered = memory
     k, d = centroids.shape
     width = d // 8 * 8 + 8
     sums = aligned(k * len(grids) * width, np.float64).reshape(k, len(grids), width)
-    terms, largest = screen_terms(centroids, centre, scale)
+    terms, largest = centroid_terms(centroids, centre, scale)
     drops = _drops(centroids, previous, scale)
     spare_tile = aligned((d + 1) * TILE, np.float32).reshape(d + 1, TILE)
     scores, found = aligned(len(terms) * TILE, np.float32), aligned(3 * TILE, np.float32)
     run, due = np.zeros(TILE, np.int64), np.zeros(2 * TILE, np.int64)
-    work = _Sweep(
+    work = _Pass(
         matrix, weights, centre, scale, grids, centroids, labels, slack, tiles, gathered,
         sums, terms, largest, drops, spare_tile, scores, found, run, due,
     )  # fmt: skip
-    n_changed, n_screened = _sweep_tiles(work, len(previous) == 0, start, stop)
-    return sums, n_changed, n_screened
+    n_changed, n_scored = _update_tiles(work, len(previous) == 0, start, stop)
+    return sums, n_changed, n_scored
 
 
 @inlined
-def _sweep_tiles(work: _Sweep, fresh: bool, start: int, stop: int) -> tuple[int, int]:
+def _update_tiles(work: _Pass, fresh: bool, start: int, stop: int) -> tuple[int, int]:
     (n, d), k, keeping = work.matrix.shape, len(work.centroids), len(work.tiles) > 0
-    # With more spent rows than this, screening their whole tile costs less than gathering them.
+    # With more spent rows than this, scoring their whole tile costs less than gathering them.
     many = TILE * (k + 6) // (k + 60) if keeping else TILE * 3 // 4
-    n_due = n_changed = n_screened = 0
+    n_due = n_changed = n_scored = 0
     for index in range(start, stop):
         first = index * TILE
         n_rows = min(TILE, n - first)
@@ -115,7 +115,7 @@ def _sweep_tiles(work: _Sweep, fresh: bool, start: int, stop: int) -> tuple[int,
                 gather(work.matrix, work.centre, work.scale, work.run, tile)
                 work.gathered[index] = keeping
             n_changed += _reassign(work, tile, work.run, n_rows, True, fresh)
-            n_screened += n_rows
+            n_scored += n_rows
         else:
             while spent:
                 row = first + first_lane(spent)
@@ -127,10 +127,10 @@ def _sweep_tiles(work: _Sweep, fresh: bool, start: int, stop: int) -> tuple[int,
             n_rows = min(n_due, TILE)
             gather(work.matrix, work.centre, work.scale, work.due, work.spare_tile)
             n_changed += _reassign(work, work.spare_tile, work.due, n_rows, False, False)
-            n_screened += n_rows
+            n_scored += n_rows
             n_due -= n_rows
             store(work.due, 0, load(work.due, TILE, TILE))
-    return n_changed, n_screened
+    return n_changed, n_scored
 
 
 @kernel
@@ -159,10 +159,10 @@ def _spend_slack(labels: Labels, slack: Singles, drops: Singles, first: int) -> 
 
 
 @inlined
-def _reassign(work: _Sweep, tile: Singles, rows: Integers, n_rows: int, in_a_run: bool, fresh: bool) -> int:
-    """Screen a tile that holds the rows listed, and move those that have a new nearest. Returns how many moved."""
+def _reassign(work: _Pass, tile: Singles, rows: Integers, n_rows: int, in_a_run: bool, fresh: bool) -> int:
+    """Score a tile that holds the rows listed, and move those that have a new nearest. Returns how many moved."""
     labels, found = work.labels, work.found
-    screen(tile, work.terms, work.largest, work.scores, found)
+    score_tile(tile, work.terms, work.largest, work.scores, found)
     if in_a_run:
         store(work.slack, rows[0], load(found, SLACK, TILE))
         offsets = load(found, WINNER, TILE) - single(load(labels, rows[0], TILE))

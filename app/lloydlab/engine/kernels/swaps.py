@@ -1,7 +1,7 @@
-"""Jumps out of a local minimum: found a cluster where the cost is high, and dissolve one that is little missed.
+"""Local search: add a cluster where the cost is high, and remove one that is little missed.
 
-A swap does both at once (random swap, Fränti 2018). A breath founds a few, lets the rows settle, and only then picks
-those to dissolve (breathing k-means, Fritzke 2020). Hartigan's method follows, and a jump that gains nothing is undone.
+A swap does both at once (random swap, Fränti 2018). A breath adds a few, lets the rows settle, and only then picks
+those to remove (breathing k-means, Fritzke 2020). Hartigan's method follows, and a jump that gains nothing is undone.
 """
 
 import numpy as np
@@ -14,8 +14,8 @@ from lloydlab.engine.kernels.hartigan import (
     BLOCK,
     COST,
     WORK,
+    Blocks,
     State,
-    Table,
     blank,
     join,
     move,
@@ -26,38 +26,39 @@ from lloydlab.engine.kernels.hartigan import (
 )
 from lloydlab.engine.kernels.simd import item, lanes_less, least, load, store
 
+# Set by `benchmarks.search optima` and `large`.
 BREATHS = 0.3  # The share of jumps that are breaths.
 DEPTH = 3  # The most clusters that a breath adds.
 TOL = 3e-6
 
 
 @kernel
-def descend(table: Table, labels: Labels, k: int, budget: float, rng: Generator) -> tuple[float, Floats]:
+def descend(table: Blocks, labels: Labels, k: int, budget: float, rng: Generator) -> tuple[float, Floats]:
     """Improve a labelling until the budget of work is spent. Returns the cost, and the K means."""
     state, kept = blank(table, k + DEPTH), blank(table, k + DEPTH)
     for row in range(len(labels)):
         join(table, state, row, labels[row], 1)
-    _found(table, state, _running_costs(table, state), k - len(np.flatnonzero(state.counts)), rng)
+    add_cluster(table, state, _running_costs(table, state), k - len(np.flatnonzero(state.counts)), rng)
     settle(table, state, np.inf, TOL, 4 * budget)
-    costs, uses = _running_costs(table, state), _uses(table, state)
+    costs, utilities = _running_costs(table, state), _utilities(table, state)
     _copy(state, kept)
 
     n_clusters = len(np.flatnonzero(state.counts))  # K, unless rounding hid every row's cost.
     while n_clusters > 1 and state.tally[WORK] < budget:
         if rng.random() < BREATHS:
             depth = min(1 + int(rng.random() * DEPTH * (1 - state.tally[WORK] / budget)), n_clusters - 1)
-            depth = _found(table, state, costs, depth, rng)
+            depth = add_cluster(table, state, costs, depth, rng)
             settle(table, state, np.inf, 0.03 * depth / k, 2 * budget)
             for _ in range(depth):
-                _dissolve(table, state, _least_used(state, kept, _uses(table, state), k, rng))
-        elif _found(table, state, costs, 1, rng):
-            _dissolve(table, state, _least_used(state, kept, uses, 3, rng))
+                remove_cluster(table, state, _least_useful(state, kept, _utilities(table, state), k, rng))
+        elif add_cluster(table, state, costs, 1, rng):
+            remove_cluster(table, state, _least_useful(state, kept, utilities, 3, rng))
         goal = kept.tally[COST] * (1 - 1e-9)
         settle(table, state, goal, TOL, 2 * budget)
         # The tally drifts when the cost passes through far larger values, so a gain is counted again.
         recounted = _running_costs(table, state) if state.tally[COST] < goal else costs
         if state.tally[COST] < goal:
-            costs, uses = recounted, _uses(table, state)
+            costs, utilities = recounted, _utilities(table, state)
             _copy(state, kept)
         else:
             _copy(kept, state)
@@ -71,7 +72,7 @@ def descend(table: Table, labels: Labels, k: int, budget: float, rng: Generator)
 
 
 @kernel
-def _running_costs(table: Table, state: State) -> Floats:
+def _running_costs(table: Blocks, state: State) -> Floats:
     """The cumulative sum of the rows' costs. The tally is set to its end."""
     costs = np.empty(len(table.rows))
     cost = 0.0
@@ -84,49 +85,49 @@ def _running_costs(table: Table, state: State) -> Floats:
 
 
 @kernel
-def _uses(table: Table, state: State) -> Floats:
+def _utilities(table: Blocks, state: State) -> Floats:
     """What the cost would gain without each cluster: about the sum of its rows' best moves."""
-    uses = np.zeros(len(state.counts))
+    utilities = np.zeros(len(state.counts))
     for block in range(len(state.reach)):
         for reach in (2.0 * state.reach[block], np.inf):
             score(table, state, block, reach, -1)
             if least(0 - load(state.found, BLOCK, BLOCK)) > -ABSENT * ABSENT:
                 break  # Every row has somewhere to go.
         for row in range(block * BLOCK, min((block + 1) * BLOCK, len(table.rows))):
-            uses[int(item(state.labels, row))] += item(table.weights, row) * item(state.found, BLOCK + row % BLOCK)
+            utilities[int(item(state.labels, row))] += item(table.weights, row) * item(state.found, BLOCK + row % BLOCK)
     state.tally[WORK] += 5 * len(table.rows)
-    return uses
+    return utilities
 
 
 @kernel
-def _found(table: Table, state: State, costs: Floats, n: int, rng: Generator) -> int:
-    """Found up to n clusters, each on a row drawn in proportion to its cost. Returns how many."""
-    n_founded = 0
+def add_cluster(table: Blocks, state: State, costs: Floats, n: int, rng: Generator) -> int:
+    """Add up to n clusters, each on a row drawn in proportion to its cost. Returns how many."""
+    n_added = 0
     for _ in range(n):
         row = int(np.searchsorted(costs[:-1], rng.random() * costs[-1]))
         if state.counts[int(state.labels[row])] > 1:
             slot = int(state.counts.argmin())
             move(table, state, row, slot, True)
             state.before[slot, 0] = 2 * ABSENT  # Such a drift takes its floor below zero in every block.
-            n_founded += 1
-    return n_founded
+            n_added += 1
+    return n_added
 
 
 @inlined
-def _least_used(state: State, kept: State, uses: Floats, n_draws: int, rng: Generator) -> int:
+def _least_useful(state: State, kept: State, utilities: Floats, n_draws: int, rng: Generator) -> int:
     """Of some clusters drawn at random, none of them new, the one that would be missed least."""
     choice = -1
     while n_draws:
-        slot = int(rng.random() * len(uses))
+        slot = int(rng.random() * len(utilities))
         if state.counts[slot] and kept.counts[slot]:
             n_draws -= 1
-            if choice < 0 or uses[slot] < uses[choice]:
+            if choice < 0 or utilities[slot] < utilities[choice]:
                 choice = slot
     return choice
 
 
 @kernel
-def _dissolve(table: Table, state: State, cluster: int) -> None:
+def remove_cluster(table: Blocks, state: State, cluster: int) -> None:
     """Send each of a cluster's rows wherever it adds least."""
     for block in range(len(state.reach)):
         offsets = load(state.labels, block * BLOCK, BLOCK) - cluster

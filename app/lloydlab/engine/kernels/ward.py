@@ -5,12 +5,12 @@ import numpy as np
 from lloydlab.engine.arrays import Floats, Integers
 from lloydlab.engine.jit import inlined, kernel
 from lloydlab.engine.kernels.distance import distance
-from lloydlab.progress import Watch, unwatched
+from lloydlab.progress import ProgressCallback, no_progress
 
 WATCH_EVERY = 10**8  # numbers read
 
 
-def merge_down(matrix: Floats, weights: Floats, k: int, watch: Watch = unwatched) -> Floats:
+def merge_down(matrix: Floats, weights: Floats, k: int, watch: ProgressCallback = no_progress) -> Floats:
     """The means of the K clusters left by always making the merge that adds least cost (Ward 1963).
 
     O(m²d) time and O(md) memory. SciPy's Ward takes no weights and holds an m x m table.

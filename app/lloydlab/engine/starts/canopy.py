@@ -9,14 +9,19 @@ from lloydlab.engine.kernels.distance import distance
 from lloydlab.engine.points import Points
 from lloydlab.engine.starts.random import sample
 from lloydlab.errors import BadInput
-from lloydlab.progress import Watch
+from lloydlab.progress import ProgressCallback
 
 N_ROWS = 5000
 LOOSE_TO_TIGHT = 1.25
 
 
 def canopy(
-    points: Points, k: int, rng: Generator, watch: Watch, loose: float | None = None, tight: float | None = None
+    points: Points,
+    k: int,
+    rng: Generator,
+    watch: ProgressCallback,
+    loose: float | None = None,
+    tight: float | None = None,
 ) -> Floats:
     """The means of K canopies (McCallum, Nigam and Ungar 2000), on a sample of m rows. O(mkd) for each threshold tried.
 
@@ -41,7 +46,7 @@ def canopy(
     return np.where(n_alike[alike, None] > 1, matrix[centres[largest]], means[largest])
 
 
-def _widest_tight(matrix: Floats, k: int, watch: Watch) -> float:
+def _widest_tight(matrix: Floats, k: int, watch: ProgressCallback) -> float:
     """Bisect for the threshold at which the count of canopies falls below K, and stay just short of it."""
     low, high = 0.0, 2 * float(np.linalg.norm(np.ptp(matrix, axis=0)))
     for attempt in range(1000):

@@ -7,10 +7,10 @@ from lloydlab.engine.arrays import Floats, frozen
 from lloydlab.engine.assignment import Assignment
 from lloydlab.engine.points import Points
 from lloydlab.engine.starts.random import random_rows
-from lloydlab.progress import Watch
+from lloydlab.progress import ProgressCallback
 
 
-def farthest_first(points: Points, k: int, rng: Generator, watch: Watch) -> Floats:
+def farthest_first(points: Points, k: int, rng: Generator, watch: ProgressCallback) -> Floats:
     """Start at a random row, then keep taking the row farthest from those taken (Gonzalez 1985). O(nkd)."""
     centroids = random_rows(points, 1, rng, watch).repeat(k, axis=0)
     one_cluster = Assignment(points)

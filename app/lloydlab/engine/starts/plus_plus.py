@@ -9,14 +9,22 @@ from numpy.random import Generator
 from lloydlab.engine.arrays import Floats, Integers, Singles
 from lloydlab.engine.jit import kernel
 from lloydlab.engine.kernels.distance import distance
-from lloydlab.engine.kernels.screen import TILE, empty_tiles, error_share, gather, list_tile, score_four, screen_terms
+from lloydlab.engine.kernels.float32_filter import (
+    TILE,
+    centroid_terms,
+    empty_tiles,
+    error_share,
+    gather,
+    list_tile,
+    score_four,
+)
 from lloydlab.engine.kernels.simd import first_lane, fma, if_less, item, lanes_less, load, single, store, total
 from lloydlab.engine.points import Points
 from lloydlab.engine.threads import over_rows
-from lloydlab.progress import Watch
+from lloydlab.progress import ProgressCallback
 
 
-def plus_plus(points: Points, k: int, rng: Generator, watch: Watch) -> Floats:
+def plus_plus(points: Points, k: int, rng: Generator, watch: ProgressCallback) -> Floats:
     """Draw rows in proportion to their cost so far (Arthur and Vassilvitskii 2007). O(nkd log k).
 
     Greedy, as in scikit-learn: of 2 + ln K draws, the one that lowers the cost most is taken. Draws are compared in
@@ -100,7 +108,7 @@ def _try(
 ) -> None:
     """For each drawn row and tile, write about what it would save, and a bit for each row that it might take."""
     d = drawn.shape[1]
-    terms, _ = screen_terms(drawn, centre, scale)
+    terms, _ = centroid_terms(drawn, centre, scale)
     for index in range(start, stop):
         gap = single(load(gaps, index * TILE, TILE) * (scale * scale))
         weight = single(load(weights, index * TILE, TILE))

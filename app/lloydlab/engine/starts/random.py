@@ -5,10 +5,10 @@ from numpy.random import Generator
 
 from lloydlab.engine.arrays import Floats, Integers
 from lloydlab.engine.points import Points
-from lloydlab.progress import Watch
+from lloydlab.progress import ProgressCallback
 
 
-def random_rows(points: Points, k: int, rng: Generator, watch: Watch) -> Floats:
+def random_rows(points: Points, k: int, rng: Generator, watch: ProgressCallback) -> Floats:
     """K different rows, each as likely as its weight (Forgy 1965). O(kd), unless most rows are duplicates."""
     rows = points.distinct_rows(k, _draw(points, 4 * k, rng))
     return points.matrix[rows]

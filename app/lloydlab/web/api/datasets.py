@@ -2,21 +2,23 @@
 
 from dataclasses import dataclass
 
+from lloydlab.settings.fields import Checked
 from lloydlab.tables import ReadOptions, Summary
 from lloydlab.web.guards import credential, owner, store
-from lloydlab.web.routing import route
+from lloydlab.web.routing import Name, route
 from lloydlab.web.uploads import uploaded
 from lloydlab.workspace import datasets, limits, owners, samples
 from lloydlab.workspace.datasets import Dataset
-from lloydlab.workspace.requests import Name, Request
 
 
 @dataclass(frozen=True)
 class DescribedDataset(Summary, Dataset):
-    pass
+    captions: list[str]
+    """For each column, a line on what it holds."""
 
 
-class Renaming(Request):
+@dataclass(frozen=True)
+class Renaming(Checked):
     name: Name
 
 
@@ -26,7 +28,8 @@ class Token:
 
 
 def described(dataset: Dataset) -> DescribedDataset:
-    return DescribedDataset(**vars(dataset) | vars(datasets.table(store(), dataset.id).summary))
+    summary = datasets.table(store(), dataset.id).summary
+    return DescribedDataset(**vars(dataset) | vars(summary), captions=[column.caption for column in summary.columns])
 
 
 @route("POST", "/datasets", 201)

@@ -1,14 +1,16 @@
 """What the page needs to draw a session and to edit its start."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from lloydlab.engine.plan import STARTS, StartName
+from lloydlab.analysis.plotting.scatter import Scene
+from lloydlab.engine.plan import STARTS
+from lloydlab.settings.clustering import StartName
+from lloydlab.settings.fields import Checked
 from lloydlab.web.api.sessions import viewed
 from lloydlab.web.guards import store
-from lloydlab.web.routing import route
+from lloydlab.web.routing import Count, route
 from lloydlab.workspace import drawing, stepping
-from lloydlab.workspace.drawing import Frame, Scene, View
-from lloydlab.workspace.requests import Count, Request
+from lloydlab.workspace.drawing import Frame, View
 
 
 @dataclass(frozen=True)
@@ -17,9 +19,10 @@ class FrameQuery(View):
     """The first iteration whose centroids the caller lacks."""
 
 
-class Placement(Request):
+@dataclass(frozen=True)
+class Placement(Checked):
     iteration: Count = 0
-    axes: list[str] = []
+    axes: list[str] = field(default_factory=list)
     cluster: int | None = None
     """The centroid to move or remove. Without it, one is added."""
     at: list[float] | None = None
@@ -55,4 +58,4 @@ def place_centroid(id: str, body: Placement) -> Placed:
     """An iteration's centroids with one added, moved or removed, to give as a new session's `init`."""
     session = viewed(id)
     step = stepping.iteration(store(), session, body.iteration)
-    return Placed(drawing.place(store(), session, View(tuple(body.axes), True), step, body.cluster, body.at).tolist())
+    return Placed(drawing.place(store(), session, View(body.axes, True), step, body.cluster, body.at).tolist())

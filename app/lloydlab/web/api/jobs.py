@@ -2,54 +2,44 @@
 
 from dataclasses import dataclass
 
-from lloydlab.web.api.results import At
+from lloydlab.settings.clustering import ElbowOptions, ElbowSettings, TableElbowSettings
+from lloydlab.settings.fields import Checked
+from lloydlab.web.api.results import IterationQuery
 from lloydlab.web.api.sessions import viewed
 from lloydlab.web.guards import owner, store
 from lloydlab.web.routing import route
-from lloydlab.workspace import datasets, jobs, limits, matrices, stepping, tasks
+from lloydlab.workspace import datasets, elbows, jobs, matrices, stepping, tasks
 from lloydlab.workspace.jobs import Job
-from lloydlab.workspace.requests import Count, Preparing
-
-
-class ElbowSettings(Preparing, tasks.Sweep):
-    seed: Count = 0
 
 
 @dataclass(frozen=True)
-class Through:
+class JobQuery(Checked):
     session: str | None = None
     """A shared link's key, which lets its viewers follow the jobs that they start."""
 
 
 @dataclass(frozen=True)
-class Cancelling:
+class Cancelling(Checked):
     forget: bool = False
     """Keep nothing of the job, so that a thorough search starts afresh the next time that it is needed."""
 
 
-def _elbow(dataset_id: str, recipe_id: str, seed: int, sweep: tasks.Sweep) -> Job:
-    limits.require_k(store(), sweep.k_max or 1)
-    options = sweep.model_dump(include=set(tasks.Sweep.model_fields))
-    return jobs.submit(
-        store(), dataset_id, tasks.Elbow(dataset_id=dataset_id, recipe_id=recipe_id, seed=seed, **options)
-    )
-
-
 @route("POST", "/datasets/<id>/elbow", 202)
-def start_elbow(id: str, body: ElbowSettings) -> Job:
+def start_elbow(id: str, body: TableElbowSettings) -> Job:
     """Find the cost at each K, and suggest one.
 
     The result has `ks`, `costs` and the suggested `k`. It fills in while the job runs.
     """
     dataset = datasets.find(store(), id, owner())
-    return _elbow(dataset.id, matrices.add_recipe(store(), dataset.id, body.preparation()), body.seed, body)
+    return elbows.start(store(), dataset.id, matrices.add_recipe(store(), dataset.id, body), body)
 
 
 @route("POST", "/sessions/<id>/elbow", 202)
-def start_session_elbow(id: str, body: tasks.Sweep) -> Job:
+def start_session_elbow(id: str, body: ElbowOptions) -> Job:
     """The elbow for a session's features, preparation and seed."""
     session = viewed(id)
-    return _elbow(session.dataset_id, session.recipe_id, session.settings.seed, body)
+    settings = ElbowSettings(**vars(body), seed=session.settings.seed)
+    return elbows.start(store(), session.dataset_id, session.recipe_id, settings)
 
 
 @route("POST", "/sessions/<id>/finish", 202)
@@ -65,26 +55,26 @@ def start_comparing(id: str) -> Job:
     return jobs.submit(store(), session.dataset_id, tasks.CompareStarts(session_id=session.id), session.id)
 
 
-def _about_iteration(kind: type[tasks.IterationTask], key: str, at: At) -> Job:
+def _about_iteration(kind: type[tasks.IterationTask], key: str, at: IterationQuery) -> Job:
     session = viewed(key)
     task = kind(session_id=session.id, iteration=stepping.iteration(store(), session, at.n).iteration)
     return jobs.submit(store(), session.dataset_id, task, session.id)
 
 
 @route("POST", "/sessions/<id>/stability", 202)
-def start_stability(id: str, query: At) -> Job:
+def start_stability(id: str, query: IterationQuery) -> Job:
     """Find how well each cluster survives resampling."""
-    return _about_iteration(tasks.Stability, id, query)
+    return _about_iteration(tasks.Resample, id, query)
 
 
 @route("POST", "/sessions/<id>/proof", 202)
-def start_proof(id: str, query: At) -> Job:
+def start_proof(id: str, query: IterationQuery) -> Job:
     """Prove the clustering optimal, or bound its excess. For small tables, and for one feature."""
     return _about_iteration(tasks.Prove, id, query)
 
 
 @route("GET", "/jobs/<id>")
-def get_job(id: str, query: Through) -> Job:
+def get_job(id: str, query: JobQuery) -> Job:
     """A job's status, progress and result."""
     jobs.require_access(store(), owner(), id, viewed(query.session).dataset_id if query.session else None)
     return jobs.get(store(), id)

@@ -5,30 +5,29 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lloydlab.analysis import command, crossing, distribution, profile, quality, rows, rules, summaries
 from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.explain import distribution, profile, rows, rules, summaries
+from lloydlab.analysis.export import command
+from lloydlab.analysis.validate import crosstab, silhouette
 from lloydlab.errors import BadInput
+from lloydlab.settings.clustering import WhichIteration
 from lloydlab.web.api.sessions import viewed, viewed_dataset
 from lloydlab.web.guards import store
-from lloydlab.web.routing import route
+from lloydlab.web.routing import Count, route
 from lloydlab.workspace import iterations, stepping
-from lloydlab.workspace.requests import Count
 
 Limit = Annotated[int, Field(ge=1, le=1000)]
 
 
 @dataclass(frozen=True)
-class At:
-    iteration: Count | None = None
-    """By default, the last."""
-
+class IterationQuery(WhichIteration):
     @property
     def n(self) -> int:
         return iterations.END if self.iteration is None else self.iteration
 
 
 @dataclass(frozen=True)
-class ProfileQuery(At):
+class ProfileQuery(IterationQuery):
     offset: Count = 0
     limit: Limit = 30
     features_only: bool = False
@@ -36,12 +35,12 @@ class ProfileQuery(At):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ColumnQuery(At):
+class ColumnQuery(IterationQuery):
     column: str
 
 
 @dataclass(frozen=True)
-class RowsQuery(At):
+class RowsQuery(IterationQuery):
     offset: Count = 0
     limit: Limit = 50
     sort: rows.SortBy = "row"
@@ -53,7 +52,7 @@ class RowsQuery(At):
 
 
 @dataclass(frozen=True)
-class CrossQuery(At):
+class CrossQuery(IterationQuery):
     column: str | None = None
     session: str | None = None
     """Another session on the same dataset, at its last iteration."""
@@ -64,13 +63,13 @@ class Command:
     command: str
 
 
-def result(key: str, at: At) -> Clustering:
+def result(key: str, at: IterationQuery) -> Clustering:
     session = viewed(key)
     return iterations.clustering(store(), session, stepping.iteration(store(), session, at.n))
 
 
 @route("GET", "/sessions/<id>/clusters")
-def get_clusters(id: str, query: At) -> list[summaries.ClusterSummary]:
+def get_clusters(id: str, query: IterationQuery) -> list[summaries.ClusterSummary]:
     """Each cluster's size, and a line on what sets it apart."""
     return summaries.summaries(result(id, query))
 
@@ -88,42 +87,42 @@ def get_distribution(id: str, query: ColumnQuery) -> distribution.Distribution:
 
 
 @route("GET", "/sessions/<id>/rules")
-def get_rules(id: str, query: At) -> rules.Rules:
+def get_rules(id: str, query: IterationQuery) -> rules.Rules:
     """A few threshold rules that approximate the clusters."""
     return rules.rules(result(id, query))
 
 
 @route("GET", "/sessions/<id>/rows")
-def get_rows(id: str, query: RowsQuery) -> rows.Rows:
+def get_rows(id: str, query: RowsQuery) -> rows.RowPage:
     """A page of rows, with their clusters."""
     q = query
     return rows.rows(result(id, q), q.offset, q.limit, q.sort, q.column, q.descending, q.cluster, q.column_offset)
 
 
 @route("GET", "/sessions/<id>/examples")
-def get_examples(id: str, query: At) -> rows.Examples:
+def get_examples(id: str, query: IterationQuery) -> rows.Examples:
     """Each cluster's most typical and most outlying rows."""
     return rows.examples(result(id, query))
 
 
 @route("GET", "/sessions/<id>/silhouette")
-def get_silhouette(id: str, query: At) -> quality.Silhouette:
+def get_silhouette(id: str, query: IterationQuery) -> silhouette.Silhouette:
     """How much nearer each row is to its own cluster than to the next."""
-    return quality.silhouette(result(id, query))
+    return silhouette.silhouette(result(id, query))
 
 
 @route("GET", "/sessions/<id>/cross-table")
-def get_cross_table(id: str, query: CrossQuery) -> crossing.CrossTable:
+def get_cross_table(id: str, query: CrossQuery) -> crosstab.CrossTable:
     """The clusters against a column or another session, with the adjusted Rand index."""
     if query.column is not None and query.session is None:
-        return crossing.cross_table(result(id, query), query.column)
+        return crosstab.cross_table(result(id, query), query.column)
     if query.column is None and query.session and viewed(query.session).dataset_id == viewed(id).dataset_id:
-        return crossing.cross_table(result(id, query), result(query.session, At()))
+        return crosstab.cross_table(result(id, query), result(query.session, IterationQuery()))
     raise BadInput("Give either a `column`, or a `session` on the same dataset, to compare with.")
 
 
 @route("GET", "/sessions/<id>/command")
-def get_command(id: str, query: At) -> Command:
+def get_command(id: str, query: IterationQuery) -> Command:
     """The shell command that gives the same clusters from the same file."""
     dataset = viewed_dataset(id)
     return Command(command.command(result(id, query), dataset.name, dataset.options))

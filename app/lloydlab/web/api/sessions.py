@@ -1,30 +1,36 @@
 """Sessions, their iterations and their shared links."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from lloydlab.analysis.plotting.chart import escape_plotly
 from lloydlab.engine.bound import can_prove
-from lloydlab.engine.plan import StopReason
+from lloydlab.engine.plan import StepFacts
+from lloydlab.settings.clustering import Settings
+from lloydlab.settings.fields import Checked
 from lloydlab.tables import Changes
 from lloydlab.web.api.datasets import DescribedDataset, described
 from lloydlab.web.guards import owner, store
-from lloydlab.web.routing import route
-from lloydlab.workspace import datasets, matrices, sessions, stepping
-from lloydlab.workspace.requests import Name, Request, RunSettings
+from lloydlab.web.routing import Name, route
+from lloydlab.workspace import datasets, elbows, matrices, sessions, stepping
 from lloydlab.workspace.sessions import Session
 
 
-class NewSession(RunSettings):
+@dataclass(frozen=True, kw_only=True)
+class NewSession(Settings):
     dataset_id: str
     name: Name | None = None
 
 
-class DescribedSession(RunSettings):
+@dataclass(frozen=True, kw_only=True)
+class DescribedSession(Settings):
     id: str
     dataset_id: str
     recipe_id: str
     """Sessions with the same one cluster the same matrix."""
     name: str
     cluster_names: list[str]
+    plot_names: list[str]
+    """The same, escaped for Plotly."""
     changes: Changes
     can_prove: bool
     is_owner: bool
@@ -32,7 +38,8 @@ class DescribedSession(RunSettings):
     """For the owner: what stands for `id` in the read-only link."""
 
 
-class Names(Request):
+@dataclass(frozen=True)
+class Names(Checked):
     name: Name | None = None
     cluster_names: list[Name] | None = None
 
@@ -44,18 +51,11 @@ class ListedSession:
     is_shared: bool
 
 
-@dataclass(frozen=True)
-class Iteration:
-    iteration: int
+@dataclass(frozen=True, kw_only=True)
+class Iteration(StepFacts):
     centroids: list[list[float]]
     """K rows in the file's units, in the order of `features`."""
-    cost: float
-    moved_cost: float | None
-    """The cost after the centroids moved, before any row followed."""
     sizes: list[int]
-    n_changed: int
-    last: bool
-    stop_reason: StopReason | None
 
 
 def viewed(key: str) -> Session:
@@ -73,8 +73,12 @@ def _own(key: str) -> Session:
 
 @route("POST", "/sessions", 201)
 def create_session(body: NewSession) -> DescribedSession:
-    """Start a run of k-means on a dataset."""
-    return get_session(sessions.create(store(), owner(), body.dataset_id, body, body.name or "").id)
+    """Start a run of k-means on a dataset.
+
+    Without `k` or centroids, the answer waits for an elbow to choose K.
+    """
+    settings = replace(body, k=elbows.k_for(store(), datasets.find(store(), body.dataset_id, owner()).id, body))
+    return get_session(sessions.create(store(), body.dataset_id, settings, body.name or "").id)
 
 
 @route("GET", "/sessions/<id>")
@@ -88,12 +92,13 @@ def get_session(id: str) -> DescribedSession:
     recipe = matrices.recipe(store(), dataset.id, session.recipe_id)
     is_owner = (session.id, session.owner) == (id, owner())
     return DescribedSession(
-        **dict(session.settings),
+        **vars(session.settings),
         id=id,
         dataset_id=dataset.id,
         recipe_id=session.recipe_id,
         name=session.name,
         cluster_names=session.cluster_names,
+        plot_names=list(map(escape_plotly, session.cluster_names)),
         changes=recipe.changes,
         can_prove=can_prove(dataset.n_rows - recipe.changes.n_rows_left_out, recipe.width),
         is_owner=is_owner,
@@ -145,6 +150,6 @@ def unshare_session(id: str) -> DescribedSession:
 def get_iteration(id: str, n: int) -> Iteration:
     """Iteration n, or the last if the run ends before it."""
     session = viewed(id)
-    s = stepping.iteration(store(), session, n)
-    centroids = matrices.recipe(store(), session.dataset_id, session.recipe_id).to_units(s.centroids).tolist()
-    return Iteration(s.iteration, centroids, s.cost, s.moved_cost, s.sizes.tolist(), s.n_changed, s.last, s.stop_reason)
+    step = stepping.iteration(store(), session, n)
+    recipe = matrices.recipe(store(), session.dataset_id, session.recipe_id)
+    return Iteration(**step.facts(), centroids=recipe.to_units(step.centroids).tolist())

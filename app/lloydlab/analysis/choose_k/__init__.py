@@ -1,0 +1,43 @@
+"""Choosing K: the cost and other curves against K, and one suggestion with its reason."""
+
+import math
+from collections.abc import Callable
+
+from lloydlab.analysis.choose_k.choice import MAX_K, Choice
+from lloydlab.analysis.choose_k.curves import Scorer
+from lloydlab.analysis.choose_k.doubling import find_turn
+from lloydlab.analysis.choose_k.fits import FitsByK
+from lloydlab.analysis.choose_k.suggest import count_groups, suggest
+from lloydlab.analysis.choose_k.sweep import sweep_open
+from lloydlab.analysis.choose_k.whitened import whitened_groups
+from lloydlab.engine.points import Points
+from lloydlab.errors import BadInput
+from lloydlab.progress import ProgressCallback, no_progress
+from lloydlab.settings.clustering import ElbowSettings
+
+__all__ = ["Choice", "choose"]
+
+
+def choose(
+    points: Points,
+    settings: ElbowSettings,
+    watch: ProgressCallback = no_progress,
+    earlier: Choice | None = None,
+    on_update: Callable[[Choice], None] | None = None,
+) -> Choice:
+    """Cluster the rows at a range of K, and suggest one. `lloydlab.choose_k` describes the arguments."""
+    limit = points.n_distinct(min(settings.k_max or MAX_K, MAX_K))
+    scorer = Scorer(points, settings.seed, settings.gap)
+    if earlier and not math.isclose(earlier.costs[0], scorer.total_cost):
+        raise BadInput("The earlier choice was made for other rows. Leave it out.")
+    fits = FitsByK(scorer, earlier, watch, on_update)
+    turn = None
+    if settings.method == "doubling":
+        turn = find_turn(fits, settings.indicator, limit)
+    elif settings.k_max is None:
+        sweep_open(fits, limit)
+    else:
+        fits.probe(range(1, limit + 1), 0.95)
+    n_whitened = min(whitened_groups(scorer, count_groups(fits.choice()), fits.spend(0.8)), limit)
+    fits.probe([n_whitened], 1)
+    return suggest(fits.choice(), points.n_rows, n_whitened, turn)

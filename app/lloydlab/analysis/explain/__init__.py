@@ -1,0 +1,1 @@
+"""What sets the clusters apart: summaries, profiles, distributions, rules and example rows."""

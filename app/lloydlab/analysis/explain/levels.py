@@ -1,0 +1,33 @@
+"""The values of a category or text column, counted by cluster."""
+
+import numpy as np
+import pyarrow as pa
+
+from lloydlab.analysis.clustering import Clustering
+from lloydlab.engine.arrays import Integers
+from lloydlab.engine.metrics.contingency import contingency
+from lloydlab.tables.cells import Indexes, levels_of
+
+
+def level_codes(clustering: Clustering, name: str) -> tuple[Indexes, pa.Array]:
+    """Each kept row's code in a column, -1 for a blank; and the levels, left in Arrow since there may be a million."""
+    codes, levels = levels_of(clustering.table.cells(name))
+    return clustering.of_kept(codes), levels
+
+
+def level_counts(clustering: Clustering, name: str, limit: int) -> tuple[list[str], Integers]:
+    """A column's commonest values, then "(other)" if there are more; and the rows with each: (K, levels)."""
+    codes, levels = level_codes(clustering, name)
+    totals = np.bincount(codes[codes >= 0], minlength=len(levels))
+    commonest = np.argsort(-totals, kind="stable")[: min(limit, np.count_nonzero(totals))]
+    names = [levels[code].as_py()[:100] for code in commonest] + ["(other)"] * bool(np.count_nonzero(totals) > limit)
+    places = np.append(np.full(len(levels), limit), -1)
+    places[commonest] = range(len(commonest))
+    return names, count_table(clustering, places[codes], len(names))
+
+
+def count_table(clustering: Clustering, codes: Indexes, width: int) -> Integers:
+    counts = np.zeros((clustering.k, width), np.int64)
+    clusters, levels, n_shared = contingency(clustering.labels, codes)
+    counts[clusters, levels] = n_shared
+    return counts

@@ -1,0 +1,1 @@
+"""Every figure but the page's live scatter, and what that is drawn from."""

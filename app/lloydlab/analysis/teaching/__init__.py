@@ -1,1 +1,0 @@
-"""What the page shows to those who are learning the algorithm."""

@@ -1,0 +1,1 @@
+"""Whether the clusters can be trusted: silhouette, stability, cross-tables, and other starts."""

@@ -1,0 +1,56 @@
+"""The clusters against another grouping of the same rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lloydlab.analysis.clustering import Clustering, default_name
+from lloydlab.analysis.explain.levels import count_table, level_codes, level_counts
+from lloydlab.engine.arrays import Labels
+from lloydlab.engine.metrics.contingency import contingency
+from lloydlab.errors import BadInput
+from lloydlab.tables.cells import Indexes
+
+MAX_LEVELS = 40
+
+
+@dataclass(frozen=True)
+class CrossTable:
+    levels: list[str]
+    """The other grouping: a column's commonest values, with "(other)" for the rest, or another run's clusters."""
+    counts: list[list[int]]
+    """(K, levels)."""
+    adjusted_rand_index: float
+    """1 for the same grouping, and about 0 for unrelated ones. No level is pooled for it."""
+    agreement: str
+    n_rows: int
+    n_left_out: int
+    """Rows of the table that one of the two groupings has no group for."""
+
+
+def cross_table(clustering: Clustering, other: str | Clustering) -> CrossTable:
+    """Count the rows of each cluster by a column's values, or by another clustering of the same table."""
+    if isinstance(other, str):
+        codes = level_codes(clustering, other)[0]
+        levels, counts = level_counts(clustering, other, MAX_LEVELS)
+    elif other.table.summary != clustering.table.summary:
+        raise BadInput("The two clusterings are of different tables. Compare runs on the same data.")
+    else:
+        codes = clustering.of_kept(other.labelled.by_row(other.labels, -1))
+        levels = [default_name(cluster) for cluster in range(other.k)]
+        counts = count_table(clustering, codes, other.k)
+    if not (n_rows := int(counts.sum())):
+        raise BadInput("No row has both a cluster and a value to compare it with. Choose another column.")
+    index = adjusted_rand_index(clustering.labels, codes)
+    words = (0.9, "nearly the same"), (0.65, "close"), (0.3, "partly alike"), (0.1, "little alike"), (-9, "unrelated")
+    word = "the same" if index == 1 else next(word for least, word in words if index >= least)
+    return CrossTable(levels, counts.tolist(), index, word, n_rows, clustering.table.n_rows - n_rows)
+
+
+def adjusted_rand_index(labels: Labels, codes: Indexes) -> float:
+    """Hubert and Arabie (1985), in exact integers. scikit-learn's takes nine times as long."""
+    clusters, levels, counts = contingency(labels, codes)
+    groupings = counts, np.bincount(clusters, counts), np.bincount(levels, counts), counts.sum(keepdims=True)
+    both, first, second, total = (int(n @ (n - 1)) for n in (sizes.astype(np.int64) for sizes in groupings))
+    room = total * (first + second) - 2 * first * second
+    return 2 * (total * both - first * second) / room if room else 1.0

@@ -1,0 +1,219 @@
+"""What a notebook uses: one call from a file or a data frame to clusters, or from an array to a K."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lloydlab.analysis import pipeline
+from lloydlab.analysis.choose_k import Choice, choose
+from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.downloads import DOWNLOADS
+from lloydlab.analysis.explain.distribution import distribution
+from lloydlab.analysis.explain.notes import notes
+from lloydlab.analysis.explain.profile import column_profiles
+from lloydlab.analysis.explain.rows import Examples, examples
+from lloydlab.analysis.explain.rules import Rules, rules
+from lloydlab.analysis.explain.summaries import ClusterSummary, summaries
+from lloydlab.analysis.export.report import Context
+from lloydlab.analysis.export.rows import rows_for
+from lloydlab.analysis.model import Assigned, Model
+from lloydlab.analysis.plotting import figures
+from lloydlab.analysis.plotting.chart import Chart
+from lloydlab.analysis.plotting.scatter import scatter_chart
+from lloydlab.analysis.validate.crosstab import CrossTable, cross_table
+from lloydlab.analysis.validate.silhouette import Silhouette, silhouette
+from lloydlab.analysis.validate.stability import Stability, stability
+from lloydlab.distributed.detect import is_dask
+from lloydlab.engine.arrays import Labels
+from lloydlab.engine.points import Points
+from lloydlab.errors import BadInput
+from lloydlab.files import write_whole
+from lloydlab.formatting import counted, percent
+from lloydlab.progress import ProgressCallback, no_progress, portion
+from lloydlab.settings.clustering import ElbowSettings, FitSettings
+from lloydlab.settings.fields import declared
+from lloydlab.tables import ReadOptions, Table, from_frame, read_table
+from lloydlab.tables.read.limits import OWN_FILE
+
+Data = Any
+"""A path or a pandas data frame."""
+
+
+def cluster(
+    source: Data,
+    k: int | None = None,
+    *,
+    read: ReadOptions | None = None,
+    watch: ProgressCallback = no_progress,
+    **settings: Any,
+) -> "Result":
+    """Read, prepare and cluster a table, as the page does. `watch` is called with the share of the work that is done.
+
+    The other keywords are the options of `lloydlab fit`:
+    """
+    checked = FitSettings.of({"k": k, **settings})
+    table = _as_table(source, read, watch=portion(watch, 0, 0.2))
+    clustering, choice = pipeline.cluster(pipeline.Source(table), checked, portion(watch, 0.2, 1))
+    return Result(clustering, Context(Path(source).name if isinstance(source, str | Path) else None, read, choice))
+
+
+cluster.__doc__ = f"{cluster.__doc__}" + "".join(
+    f"\n    {name}={setting.default!r}: {setting.help}" for name, setting in declared(FitSettings).items()
+)
+
+
+def assign(model: Model | Path | str, source: Data, read: ReadOptions | None = None) -> Assigned:
+    """Give each row of a file or a data frame to its nearest centroid in a saved model."""
+    loaded = model if isinstance(model, Model) else Model.load(model)
+    return loaded.assign(_as_table(source, read, need_numbers=False))
+
+
+def choose_k(
+    X: Any,
+    k_max: int | None = None,
+    random_state: int = 0,
+    *,
+    earlier: Choice | None = None,
+    watch: ProgressCallback = no_progress,
+    on_update: Callable[[Choice], None] | None = None,
+    **settings: Any,
+) -> Choice:
+    """Cluster the rows of an array or a Dask collection, unscaled, at a range of K, and suggest one.
+
+    The other keywords are the options of `lloydlab elbow`. An `earlier` choice for the same X and seed, finished or
+    not, saves fitting its Ks again. `on_update` gets the unfinished choice after each K.
+    """
+    checked = ElbowSettings.of({"k_max": k_max, "seed": random_state, **settings})
+    if not is_dask(X):
+        return choose(Points(X), checked, watch, earlier, on_update)
+    from lloydlab.distributed.partitions import Partitions, blocks_of, scaled_up
+
+    rows = Partitions(blocks_of(X))
+    sample = rows.sample(checked.seed)
+    return scaled_up(choose(sample, checked, watch, earlier, on_update), sample.n_rows, rows.n_rows)
+
+
+def _as_table(source: Data, read: ReadOptions | None, **options: Any) -> Table:
+    if isinstance(source, str | Path):
+        return read_table(Path(source).expanduser(), read, OWN_FILE, **options)
+    if not hasattr(source, "iloc"):
+        raise BadInput(f"The data is a {type(source).__name__}. Give a path or a pandas data frame, or use KMeans.")
+    return from_frame(source)
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """A clustering, with what a notebook wants of it."""
+
+    clustering: Clustering
+    context: Context
+
+    @property
+    def choice(self) -> Choice | None:
+        """How K was chosen, if it was not given."""
+        return self.context.choice
+
+    @property
+    def k(self) -> int:
+        return self.clustering.k
+
+    @property
+    def cost(self) -> float:
+        return self.clustering.step.cost
+
+    @property
+    def labels(self) -> Labels:
+        """One for each row of the table, counted from 0; -1 for a row that was left out."""
+        return self.clustering.labelled.by_row(self.clustering.labels, -1)
+
+    @property
+    def summaries(self) -> list[ClusterSummary]:
+        return summaries(self.clustering)
+
+    @property
+    def warnings(self) -> list[str]:
+        return notes(self.clustering.table, self.clustering.recipe, self.clustering.step.sizes.tolist())
+
+    @property
+    def centroids(self) -> Any:
+        """A data frame with a row for each cluster, in the file's units."""
+        import pandas as pd
+
+        recipe = self.clustering.recipe
+        return pd.DataFrame(recipe.to_labels(self.clustering.centroids), self.clustering.names, recipe.names)
+
+    @cached_property
+    def profile(self) -> Any:
+        """A data frame of the columns, most telling first: means and medians, or commonest levels and their shares."""
+        import pandas as pd
+
+        lines = {}
+        for column in column_profiles(self.clustering):
+            for statistic in ("level", "share") if column.kind == "category" else ("mean", "median"):
+                values = [getattr(cell, statistic) for cell in [column.overall, *column.clusters]]
+                shown = (
+                    pd.to_datetime((np.array(values, float) * 86_400).astype("M8[s]"))
+                    if column.kind == "date"
+                    else values
+                )
+                lines[column.name, statistic] = [column.separation, *shown]
+        index = pd.MultiIndex.from_tuples(list(lines), names=["column", "statistic"])
+        return pd.DataFrame(list(lines.values()), index, ["separation", "all rows", *self.clustering.names])
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.of(self.clustering)
+
+    def named(self, *names: str) -> "Result":
+        return replace(self, clustering=self.clustering.named(names))
+
+    def rules(self) -> Rules:
+        return rules(self.clustering)
+
+    def examples(self, n: int = 3) -> Examples:
+        return examples(self.clustering, n)
+
+    def silhouette(self) -> Silhouette:
+        return silhouette(self.clustering)
+
+    def stability(self, watch: ProgressCallback = no_progress) -> Stability:
+        return stability(self.clustering, watch)
+
+    def cross_table(self, other: "str | Result") -> CrossTable:
+        return cross_table(self.clustering, other if isinstance(other, str) else other.clustering)
+
+    @cached_property
+    def figures(self) -> dict[str, Any]:
+        """Plotly figures: "scatter", "heat_map", "silhouette", "history" and, if K was suggested, "elbow"."""
+        return {name: _plotly(chart) for name, chart in figures.overview(self.clustering, self.choice).items()}
+
+    def scatter(self, *axes: str) -> Any:
+        """The scatter on up to three features or components of your choice."""
+        return _plotly(scatter_chart(self.clustering, axes or None))
+
+    def distribution(self, column: str) -> Any:
+        return _plotly(figures.distribution_chart(self.clustering, distribution(self.clustering, column)))
+
+    def save(self, path: Path | str) -> None:
+        """Write the labelled rows (.csv, .xlsx or .parquet), the report (.html) or the model (.json)."""
+        download = {".html": "report.html", ".json": "model.json"}.get(Path(path).suffix.lower())
+        write_whole(path, self.download(download) if download else rows_for(path, self.clustering.labelled))
+
+    def download(self, name: str) -> Iterable[bytes]:
+        """The content of one of the page's downloads, such as "centroids.csv"."""
+        return DOWNLOADS[name].write(self.clustering, self.context)
+
+    def __repr__(self) -> str:
+        names = self.clustering.names
+        lines = [f"{names[s.cluster]}: {counted(s.size, 'row')} ({percent(s.share)}), {s.line}" for s in self.summaries]
+        return "\n".join([*lines, *(f"Note: {warning}" for warning in self.warnings)])
+
+
+def _plotly(chart: Chart) -> Any:
+    from plotly.graph_objects import Figure
+
+    return Figure(chart.figure())

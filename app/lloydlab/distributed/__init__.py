@@ -1,0 +1,1 @@
+"""Everything that knows of Dask: tables in many files, and Dask arrays and data frames."""

@@ -1,0 +1,183 @@
+"""One table in many files. Dask's workers read them, a file at a time, with the reader that reads any other."""
+
+import secrets
+import shutil
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, replace
+from functools import partial
+from os.path import commonpath
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+from dask.delayed import delayed
+
+from lloydlab.analysis.choose_k.choice import Choice
+from lloydlab.analysis.clustering import Prepared
+from lloydlab.analysis.export.csv import rows_csv
+from lloydlab.analysis.export.parquet import rows_parquet
+from lloydlab.analysis.model import AssignedSummary, Model
+from lloydlab.analysis.pipeline import Source
+from lloydlab.distributed.file_samples import FileSample, even_sample
+from lloydlab.distributed.partitions import Partitions, each, scaled_up
+from lloydlab.engine.arrays import Floats
+from lloydlab.engine.plan import Plan, Step
+from lloydlab.errors import BadInput, LloydlabError
+from lloydlab.files import write_whole
+from lloydlab.formatting import listed
+from lloydlab.progress import ProgressCallback
+from lloydlab.settings.clustering import ElbowSettings, PreparationSettings
+from lloydlab.tables import Changes, ReadOptions, Recipe, Table, from_arrow, read_table
+from lloydlab.tables.read.grid import NoRows
+from lloydlab.tables.read.limits import OWN_FILE
+
+N_NOTES = 5
+
+T = TypeVar("T")
+
+
+class Parts(Source):
+    """The files, and as `table` a seeded sample of their rows, which serves wherever one is enough."""
+
+    def __init__(self, paths: Sequence[Path], options: ReadOptions, seed: int = 0) -> None:
+        self.paths, self.options = [path.absolute() for path in paths], options
+        sizes = np.array([path.stat().st_size for path in self.paths]) + 1
+        # Rows are not counted yet. Each file gives twice what its bytes suggest, and the excess is dropped.
+        shares = np.maximum(2 * sizes / sizes.sum(), 1 / len(sizes)).tolist()
+        parts = self._each(FileSample.of, shares, [[seed, index] for index in range(len(sizes))])
+        _check_columns({part.path: list(part.columns) for part in parts})
+        self.n_rows = sum(part.summary.n_rows for part in parts)
+        self.table = from_arrow(even_sample(parts), options)
+        # Only consecutive rows show that a column numbers them.
+        largest = max(parts, key=lambda part: part.summary.n_rows).columns
+        columns = [
+            replace(c, selected=False) if largest[c.name].kind == "id" else c for c in self.table.summary.columns
+        ]
+        warnings = _notes(self.paths, {part.path: part.summary.warnings for part in parts})
+        self.table.summary = replace(self.table.summary, columns=columns, warnings=warnings)
+
+    def recipe(self, settings: PreparationSettings) -> Recipe:
+        """The sample's recipe with the means, deviations, ranges and counts of all rows. Its quantiles stay."""
+        recipe = super().recipe(settings)
+        if self.table.n_rows == self.n_rows:
+            return recipe
+        changes, counts, moments = zip(*self._each(partial(_measure, recipe=recipe)), strict=True)
+        means, variances, lows, highs = np.stack(moments, axis=1)
+        mean, low, high = np.average(means, 0, counts), lows.min(0), highs.max(0)
+        deviation = np.sqrt(np.average(variances + (means - mean) ** 2, 0, counts))
+        features = []
+        for feature, span in recipe.spans:
+            if recipe.scale in ("standard", "minmax") and not feature.levels and low[span] < high[span]:
+                centre, divisor = (mean, deviation) if recipe.scale == "standard" else (low, high - low)
+                feature = replace(
+                    feature,
+                    centre=feature.centre + feature.divisor * centre[span].item(),
+                    divisor=feature.divisor * divisor[span].item(),
+                )
+            features.append(feature)
+        return replace(recipe, features=features, changes=_total(changes))
+
+    def choose(self, prepared: Prepared, settings: ElbowSettings, watch: ProgressCallback) -> Choice:
+        n_kept = self.n_rows - prepared.recipe.changes.n_rows_left_out
+        return scaled_up(super().choose(prepared, settings, watch), prepared.points.n_rows, n_kept)
+
+    def fit(self, prepared: Prepared, plan: Plan, watch: ProgressCallback) -> Step:
+        """The centroids, sizes and cost of all rows."""
+        rows = Partitions([delayed(_matrix)(path, self.options, prepared.recipe) for path in self.paths])
+        return rows.fit(plan, prepared.points, watch)
+
+    def _each(self, work: Callable[..., T], *arguments: Sequence[object]) -> list[T]:
+        return _each_table(work, self.paths, self.options, *arguments)
+
+
+def assign_parts(model: Model, paths: Sequence[Path], options: ReadOptions, folder: Path | None) -> AssignedSummary:
+    """Label every file. The folder gets one for each, as Parquet or else CSV, and appears only when it is whole."""
+    paths = [path.absolute() for path in paths]
+    root = commonpath([path.parent for path in paths])
+    hidden = folder and folder.absolute().with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        targets = [hidden and hidden / path.relative_to(root) for path in paths]
+        for target in filter(None, targets):  # Made here, so that a task that outlives a failure cannot make it again.
+            target.parent.mkdir(parents=True, exist_ok=True)
+        found = _each_table(partial(_label, model=model), paths, options, targets)
+        _check_columns({path: names for path, names, _ in found})
+        if hidden and folder:
+            for remnant in list(hidden.rglob(".*.partial")):  # Of a worker that died while it wrote.
+                remnant.unlink()
+            hidden.replace(folder)
+    finally:
+        if hidden:
+            shutil.rmtree(hidden, ignore_errors=True)
+    summaries = [summary for _, _, summary in found]
+    sizes, n_far = np.sum([[(each.size, each.n_far) for each in summary.clusters] for summary in summaries], axis=0).T
+    warnings = _notes(paths, {path: summary.warnings for path, _, summary in found})
+    return model.summarise(sizes, n_far, _total(summary.changes for summary in summaries), warnings)
+
+
+def _each_table(
+    work: Callable[..., T], paths: Sequence[Path], options: ReadOptions, *arguments: Sequence[object]
+) -> list[T]:
+    """`work(path, table, ...)` for each file that has rows."""
+    found = [one for one in each(partial(_with_table, work, options), paths, *arguments) if one is not None]
+    if not found:
+        raise BadInput("None of the files has any rows. Choose files that hold a table.")
+    return found
+
+
+def _with_table(work: Callable[..., T], options: ReadOptions, path: Path, *arguments: object) -> T | None:
+    try:
+        return work(path, read_table(path, options, OWN_FILE, need_numbers=False), *arguments)
+    except NoRows:
+        return None
+    except LloydlabError as error:
+        raise BadInput(f"{path}: {error}") from error
+    finally:
+        # Arrow keeps what it has freed. Dask would count that against the worker's limit, and pause it for good.
+        pa.default_memory_pool().release_unused()
+
+
+def _check_columns(names: dict[Path, list[str]]) -> None:
+    """Their order may differ. The file to blame is one that differs from most."""
+    ((usual, _),) = Counter(map(frozenset, names.values())).most_common(1)
+    for path, own in names.items():
+        lacking, extra = sorted(usual.difference(own)), sorted(set(own) - usual)
+        if faults := [f"{verb} {listed(found)}" for verb, found in (("lacks", lacking), ("adds", extra)) if found]:
+            raise BadInput(
+                f"{path} has other columns than the rest: it {' and '.join(faults)}. Mend it or move it out."
+            )
+
+
+def _measure(path: Path, table: Table, recipe: Recipe) -> tuple[Changes, int, Floats]:
+    matrix = recipe.apply(table)[0]
+    moments = np.outer([0, 0, np.inf, -np.inf], np.ones(recipe.width))
+    if len(matrix):
+        moments = np.array([matrix.mean(0), matrix.var(0), matrix.min(0), matrix.max(0)])
+    return recipe.changes_to(table), len(matrix), moments
+
+
+def _matrix(path: Path, options: ReadOptions, recipe: Recipe) -> Floats:
+    matrix = _with_table(lambda _, table: recipe.apply(table)[0], options, path)
+    return np.empty((0, recipe.width)) if matrix is None else matrix
+
+
+def _label(path: Path, table: Table, target: Path | None, model: Model) -> tuple[Path, list[str], AssignedSummary]:
+    assigned = model.assign(table)
+    if target:
+        suffix, rows = (".parquet", rows_parquet) if table.summary.reading.format == "parquet" else (".csv", rows_csv)
+        # Added, never swapped: a.tsv and a.txt must not become one file.
+        write_whole(target if target.suffix == suffix else f"{target}{suffix}", rows(assigned.labelled))
+    return path, table.names, replace(assigned.summary, warnings=table.summary.warnings)
+
+
+def _notes(paths: Sequence[Path], warnings: dict[Path, list[str]]) -> list[str]:
+    """Which files had no rows, and the first few warnings of those that had."""
+    empty = [path.name for path in paths if path not in warnings]
+    notes = [f"Found no rows in {listed(empty)}."] if empty else []
+    notes += [f"{path.name}: {warning}" for path, own in warnings.items() for warning in own]
+    return notes[:N_NOTES] + [f"There are {len(notes) - N_NOTES:,} more such notes."] * (len(notes) > N_NOTES)
+
+
+def _total(changes: Iterable[Changes]) -> Changes:
+    return Changes(*map(sum, zip(*map(astuple, changes), strict=True)))

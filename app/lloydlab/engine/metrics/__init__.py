@@ -1,0 +1,1 @@
+"""Measures of a clustering, on plain arrays."""

@@ -1,0 +1,1 @@
+"""The search for a lower cost than Lloyd's algorithm stops at."""

@@ -1,0 +1,118 @@
+"""The search for the least cost: a genetic search on coresets of the table, whose best is finished on every row."""
+
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+
+from lloydlab.engine.arrays import Floats
+from lloydlab.engine.assignment import Assignment
+from lloydlab.engine.lloyd import lloyd
+from lloydlab.engine.plan import Plan, Step
+from lloydlab.engine.points import Points
+from lloydlab.engine.search.coreset import coresets_of, in_table_units
+from lloydlab.engine.search.exact_1d import solve_1d
+from lloydlab.engine.search.genetic import ROUNDING, Population, Solution, ranked
+from lloydlab.engine.starts.plus_plus import plus_plus
+from lloydlab.progress import Cancelled, ProgressCallback, no_progress, portion
+
+Effort = Literal["quick", "thorough"]
+
+# Set by `benchmarks.search optima` and `large`. A generation is two crossovers, and work is in rough processor cycles.
+QUICK_STARTS, QUICK_GENERATIONS, WORK_PER_GENERATION = 4, 6, 3e6
+THOROUGH_STARTS, THOROUGH_GENERATIONS, THOROUGH_WORK_FACTOR = 12, 20, 16
+BASE_WORK, WORK_PER_CLUSTER, WORK_PER_ROW, WORK_PER_DISTANCE = 2e6, 3.5e5, 100, 270
+COLUMNS_TO_DOUBLE_WORK, ROWS_TO_DOUBLE_WORK, MAX_ROWS_OF_WORK = 100, 25_000, 20_000
+# Set by `benchmarks.search elbow`: how the best solutions on coresets are compared on every row.
+MIN_FINALISTS, FINALIST_CENTROIDS, RESTART_ITERATIONS = 3, 32, 30
+CORESET_MARGIN, TABLE_MARGIN = 1.015, 1.003  # A finalist costs at most this many times the best.
+ROUNDS = (4, 3), (20, 1)  # Lloyd's iterations, and the finalists that stay.
+
+
+def best_found(
+    points: Points, k: int, seed: int = 0, effort: Effort = "quick", watch: ProgressCallback = no_progress
+) -> Step:
+    """The least-cost clustering that this effort finds: a fixed point of Lloyd's algorithm. One feature is exact.
+
+    Effort is counted in work, so a seed gives one answer. `thorough` begins with `quick`, and if it is cancelled
+    after that, it returns the best so far.
+    """
+    points.check_k(k)
+    if k == 1:
+        return converge(points, points.centre)
+    if points.n_features == 1:
+        kept = slice(None) if points.weights is None else points.weights > 0
+        weights = None if points.weights is None else points.weights[kept]
+        return converge(points, solve_1d(points.matrix[kept, 0], weights, int(k), watch))
+
+    rng = np.random.default_rng([seed, 1])
+    first = watch if effort == "quick" else portion(watch, 0, 0.1)
+    coresets = coresets_of(points, k, portion(first, 0, 0.1))
+    populations = [Population(coreset, int(k), rng) for coreset in coresets if coreset.points.n_distinct(k + 1) > k]
+    if not populations:  # Barely more rows differ than there are clusters.
+        return converge(points, plus_plus(points, k, rng, portion(first, 0.1, 0.5)), portion(first, 0.5, 1))
+    work = _quick_work(points, k) / len(populations)
+    best = _quick(points, populations, work, portion(first, 0.1, 1))
+    return best if effort == "quick" else _thorough(points, populations, work, best, portion(watch, 0.1, 1))
+
+
+def converge(points: Points, centroids: Floats, watch: ProgressCallback = no_progress, max_iter: int = 20_000) -> Step:
+    """The fixed point that Lloyd's algorithm reaches from these centroids. The limit is for cycles of rounding."""
+    plan = Plan(len(centroids), max_iter=max_iter)
+    return next(lloyd(Assignment(points), centroids, plan, every_step=False, watch=watch))
+
+
+def _quick_work(points: Points, k: int) -> float:
+    """It grows as the time of a few plain runs does, until coresets take over."""
+    n = min(points.n_rows, MAX_ROWS_OF_WORK)
+    by_rows = n * (WORK_PER_ROW + WORK_PER_DISTANCE * k) * (1 + points.n_features / COLUMNS_TO_DOUBLE_WORK)
+    return float(BASE_WORK + WORK_PER_CLUSTER * k + by_rows * (1 + n / ROWS_TO_DOUBLE_WORK))
+
+
+def _quick(points: Points, populations: list[Population], work: float, watch: ProgressCallback) -> Step:
+    is_whole_table, n_generations = len(populations) == 1, min(int(work / WORK_PER_GENERATION), QUICK_GENERATIONS)
+    for n, population in enumerate(populations):
+        for done in population.evolve(QUICK_STARTS, n_generations, work, stop_early=is_whole_table):
+            watch(0.7 * (n + done) / len(populations))
+    if is_whole_table:
+        return converge(points, in_table_units(points, populations[0].solutions[0].centroids), portion(watch, 0.7, 1))
+    return _best_on_every_row(points, populations, portion(watch, 0.7, 1))
+
+
+def _best_on_every_row(points: Points, populations: list[Population], watch: ProgressCallback) -> Step:
+    """Coresets may misrank costs that are close. So their best few run on every row, and the worst drop out."""
+    first, waiting = populations[0], portion(watch, 0, 0)
+    n_each = max(FINALIST_CENTROIDS // first.k, MIN_FINALISTS)
+    if n_each > MIN_FINALISTS:  # With few clusters, swaps all lead to one minimum, and hide others nearly as good.
+        rows = first.coreset.points
+        starts = (plus_plus(rows, first.k, first.rng, waiting) for _ in range(n_each))
+        restarts = (converge(rows, start, max_iter=RESTART_ITERATIONS) for start in starts)
+        first.solutions = ranked(first.solutions + [Solution(end.cost, end.centroids) for end in restarts])
+    finalists = [
+        in_table_units(points, solution.centroids)
+        for population in populations
+        for solution in population.solutions[:n_each]
+        if solution.cost <= population.solutions[0].cost * CORESET_MARGIN
+    ]
+    for n_iterations, n_kept in ROUNDS:
+        if len(finalists) > 1:
+            ends = (converge(points, finalist, waiting, n_iterations) for finalist in finalists)
+            ahead = ranked([Solution(end.cost, end.centroids) for end in ends])[:n_kept]
+            finalists = [solution.centroids for solution in ahead if solution.cost <= ahead[0].cost * TABLE_MARGIN]
+    return converge(points, finalists[0], watch)
+
+
+def _thorough(points: Points, populations: list[Population], work: float, best: Step, watch: ProgressCallback) -> Step:
+    """Each new leader is finished at once, so that being cancelled leaves nothing to do."""
+    with suppress(Cancelled):
+        for n, population in enumerate(populations):
+            leader = population.solutions[0]
+            for done in population.evolve(THOROUGH_STARTS, THOROUGH_GENERATIONS, THOROUGH_WORK_FACTOR * work):
+                progress = (n + done) / len(populations)
+                watch(progress)
+                if population.solutions[0].cost < leader.cost * (1 - ROUNDING):
+                    leader = population.solutions[0]
+                    start = in_table_units(points, leader.centroids)
+                    rival = converge(points, start, portion(watch, progress, progress))
+                    best = min(best, rival, key=lambda step: step.cost)
+    return best

@@ -1,0 +1,125 @@
+"""How a table is prepared and clustered, and how K is chosen."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lloydlab.errors import BadInput
+from lloydlab.settings.fields import Checked, setting
+
+Scale = Literal["standard", "minmax", "robust", "none"]
+Blanks = Literal["median", "zero", "drop"]
+StartName = Literal["k-means++", "random", "uniform", "farthest", "hierarchical", "canopy"]
+Search = Literal["quick", "thorough", "none"]
+Method = Literal["sweep", "doubling"]
+Indicator = Literal["mean_distance", "radius", "diameter"]
+
+INDICATORS = {"mean_distance": "Mean distance", "radius": "Mean radius", "diameter": "Mean diameter"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreparationSettings(Checked):
+    """What decides the matrix that is clustered."""
+
+    features: list[str] | None = setting(
+        None, "The columns to cluster on. By default, the measurements.", kind="columns", flags=("-f", "--features")
+    )
+    scale: Scale = setting(
+        "standard", "How features are made comparable.", label="Scaling", labels={"minmax": "Min-max"}
+    )
+    blanks: Blanks = setting(
+        "median",
+        "Fill a blank, or leave its row out.",
+        label="Blanks",
+        labels={"median": "Use the median", "zero": "Use zero", "drop": "Leave the row out"},
+    )
+    log: list[str] = setting([], "The features to take the logarithm of.", kind="columns")
+    clip: bool = setting(False, "Clip at three interquartile ranges outside the quartiles.", label="Clip outliers")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seeded(Checked):
+    seed: int = setting(0, "The same seed gives the same answer.", label="Seed", ge=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings(Seeded):
+    """What decides a run on that matrix."""
+
+    k: int | None = setting(
+        None,
+        "The number of clusters. By default, it is chosen.",
+        label="Clusters (K)",
+        flags=("-k",),
+        ge=1,
+        strict=True,
+    )
+    init: StartName | list[list[float]] = setting("k-means++", "Where the centroids start.", label="Start")
+    loose: float | None = setting(
+        None, "The canopy start's outer distance, after scaling.", label="Loose", only_with=("init", "canopy"), ge=0
+    )
+    tight: float | None = setting(
+        None, "The canopy start's inner distance, after scaling.", label="Tight", only_with=("init", "canopy"), ge=0
+    )
+    search: Search = setting(
+        "quick",
+        "How hard to look for a lower cost once Lloyd's algorithm has stopped.",
+        label="Search",
+        labels={"none": "None: plain Lloyd"},
+    )
+    max_iter: int = setting(300, "The most iterations of Lloyd's algorithm.", label="Step limit", ge=1)
+    tol: float = setting(0.0, "Stop when the cost falls by less than this fraction.", label="Tolerance", ge=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.loose is not None and self.tight is not None and self.loose < self.tight:
+            raise BadInput(f"The loose threshold, {self.loose:g}, is below the tight one, {self.tight:g}. Swap them.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class KRange(Checked):
+    k_max: int | None = setting(
+        None, "The largest K to try. By default, it is found.", label="Largest K", only_with=("k", None), ge=1
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ElbowOptions(KRange):
+    method: Method = setting(
+        "sweep",
+        "Try every K, or double K and then bisect.",
+        label="Method",
+        labels={"sweep": "Every K in turn", "doubling": "Doubling, then binary search"},
+    )
+    indicator: Indicator = setting(
+        "mean_distance", "The curve that steers the doubling.", label="Doubling watches", labels=INDICATORS
+    )
+    gap: bool = setting(False, "Add the gap statistic.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ElbowSettings(ElbowOptions, Seeded):
+    """What decides an elbow of that matrix."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableElbowSettings(ElbowSettings, PreparationSettings):
+    """What decides an elbow of a table."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(KRange, RunSettings, PreparationSettings):
+    """What decides a clustering of a table. A session stores these."""
+
+    scaled: bool = setting(False, "The centroids to start from are in the scaled space, not in the file's units.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WhichIteration(Checked):
+    iteration: int | None = setting(None, "Give this iteration, not the finished result.", ge=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitSettings(WhichIteration, Settings):
+    """What `cluster()` and `lloydlab fit` take. Over HTTP, the iteration and the names are given later."""
+
+    names: list[str] = setting([], "Each cluster's name, in order.", flags=("--name",))

@@ -1,0 +1,116 @@
+"""How a setting is declared, checked, and described to the command line and the page."""
+
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from difflib import get_close_matches
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from lloydlab.errors import BadInput
+
+Part = TypeVar("Part", bound="Checked")
+Kind = Literal["choice", "flag", "whole", "number", "text", "list", "columns"]
+
+_KINDS: dict[object, Kind] = {Literal: "choice", bool: "flag", int: "whole", float: "number", str: "text", list: "list"}
+_hints = cache(get_type_hints)
+
+
+def setting(default: object, help: str, **more: object) -> Any:
+    """A field of a `Checked` dataclass. `more` holds pydantic's limits, such as `ge`, and fields of `Declared`."""
+    metadata = {"description": help, **more}
+    if isinstance(default, list):
+        return field(default_factory=default.copy, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A dataclass whose values are checked against its annotations, and converted to them, whenever one is made."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid", "use_attribute_docstrings": True}
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if (value := getattr(self, each.name)) is not each.default:
+                object.__setattr__(self, each.name, _checked(type(self), each.name, value))
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """From a caller's names and values. None stands for the default, and a misspelt name is refused."""
+        names = [each.name for each in fields(cls)]
+        for name in sorted(map(str, given.keys() - names)):
+            advice = [f"Did you mean {close}?" for close in get_close_matches(name, names, 1)] or ["Leave it out."]
+            raise BadInput(f"There is no setting named {name[:60]!a}. {advice[0]}")
+        for each in fields(cls):
+            if each.default is each.default_factory is MISSING and given.get(each.name) is None:
+                raise BadInput(f"{each.name} is missing. Give it a value.")
+        return cls(**{name: value for name, value in given.items() if value is not None})
+
+    def only(self, kind: type[Part]) -> Part:
+        """The settings that `kind` has too."""
+        return kind.of({each.name: getattr(self, each.name, None) for each in fields(kind)})
+
+
+def _checked(kind: type, name: str, value: Any) -> Any:
+    from pydantic import ValidationError
+
+    try:
+        return _adapter(kind, name).validate_python([value])[0]
+    except ValidationError as error:
+        if hasattr(value, "__array__") and (plain := value.__array__().tolist()) is not value:  # NumPy's or pandas'
+            return _checked(kind, name, plain)
+        fault = max(error.errors(), key=lambda fault: len(fault["loc"]))  # of a union, the member that got furthest
+        shown = text if len(text := ascii(fault["input"])) < 60 else f"{text[:50]}..."
+        verb = "holds" if any(isinstance(place, int) for place in fault["loc"][1:]) else "is"
+        raise BadInput(f"{name} {verb} {shown}, but it should{fault['msg'].partition(' should')[2]}.") from None
+
+
+@cache
+def _adapter(kind: type, name: str) -> Any:
+    from pydantic import Field, TypeAdapter
+
+    (metadata,) = (each.metadata for each in fields(kind) if each.name == name)
+    limits = {key: value for key, value in metadata.items() if key not in Declared.__annotations__}
+    hint = get_type_hints(kind, include_extras=True)[name]
+    # In a list, since pydantic takes no config for a dataclass by itself.
+    listed: Any = list[Annotated[hint, Field(**limits)]]  # type: ignore[valid-type]
+    return TypeAdapter(listed, config={"allow_inf_nan": False})
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What an option or a control is built from."""
+
+    name: str
+    default: Any
+    help: str
+    kind: Kind
+    choices: list[str]
+    minimum: float | None
+    flags: tuple[str, ...]
+    """At the command line: by default, the name with dashes."""
+    label: str = ""
+    """On the page."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """Of the choices on the page, where their own names will not do."""
+    only_with: tuple[str, object] | None = None
+    """Another setting, and the value of it without which this one has no effect."""
+    metavar: str | None = None
+
+
+def declared(kind: type) -> dict[str, Declared]:
+    found, hints = {}, _hints(kind)
+    for each in fields(kind):
+        name, given, hint = each.name, each.metadata, hints[each.name]
+        if get_origin(hint) in (Union, UnionType):
+            hint = next(member for member in get_args(hint) if member is not NoneType)
+        derived: dict[str, Any] = {
+            "default": each.default if each.default_factory is MISSING else each.default_factory(),
+            "kind": _KINDS[get_origin(hint) or hint],
+            "choices": list(get_args(hint)) if get_origin(hint) is Literal else [],
+            "flags": ("--" + name.replace("_", "-"),),
+        }
+        own = {key: value for key, value in given.items() if key in Declared.__annotations__}
+        found[name] = Declared(name, help=given["description"], minimum=given.get("ge"), **derived | own)
+    return found

@@ -1,0 +1,106 @@
+"""What is known about a table, in a form that goes straight to JSON."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lloydlab.formatting import counted, date, number
+from lloydlab.settings.reading import Mark
+
+Kind = Literal["number", "date", "category", "id", "text", "empty"]
+Format = Literal["text", "workbook", "parquet", "frame"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column: what it holds, and whether it is a feature by default. Dates count in days since 1970."""
+
+    name: str
+    """Unique in its table, and never blank."""
+    header: str
+    """The name as the file has it."""
+    kind: Kind
+    selected: bool
+    usable: bool
+    """Whether it can be a feature."""
+    reason: str
+    """Why it is not selected. Empty if it is."""
+    n_missing: int
+    """Cells without a usable value, strays included."""
+    mean: float | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+    spread: float | None = None
+    """Standard deviation over mean absolute value: free of units, so that columns can be ranked by it."""
+    skewed: bool = False
+    histogram: list[int] = field(default_factory=list)
+    """Counts in equal bins from `minimum` to `maximum`, or of each of `levels`."""
+    levels: list[str] = field(default_factory=list)
+    """A category's commonest values."""
+    n_levels: int | None = None
+    n_strays: int = 0
+    """Cells of a number or date column that hold something else."""
+    strays: list[str] = field(default_factory=list)
+    notation: str | None = None
+    """The decimal mark, or the order of a date's parts: "dmy" or "mdy". None where it makes no difference."""
+    guessed: bool = False
+    """Whether nothing in the file settled the notation."""
+
+    @property
+    def brief_reason(self) -> str:
+        return self.reason.split(". ")[0].rstrip(".")
+
+    @property
+    def caption(self) -> str:
+        """Why it is not selected, or else its range; and its blanks."""
+        facts = [self.brief_reason or f"Number, {self.show(self.minimum)} to {self.show(self.maximum)}"]
+        facts += [counted(self.n_missing, "blank")] if self.n_missing else []
+        facts += [f"{self.n_strays:,} of them words, such as “{self.strays[0]}”"] if self.strays else []
+        return " · ".join(facts)
+
+    def show(self, value: float | None, digits: int = 4) -> str:
+        """A value in this column's units. It gets more digits where the column's values share their first ones."""
+        if value is None or self.minimum is None or self.maximum is None:
+            return number(value, digits)
+        if self.kind == "date":
+            return date(value)
+        size, span = max(-self.minimum, self.maximum), self.maximum - self.minimum
+        text = number(value, min(digits + int(math.log10(max(size / span, 1) if span else 1)), 15))
+        return text.replace(",", "") if size < 10_000 else text  # It may be a year.
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A line that is not a row of the table. Lines count from 1, as a spreadsheet would number them."""
+
+    line: int
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the file was read."""
+
+    format: Format
+    compressed: bool = False
+    separator: str | None = None
+    encoding: str | None = None
+    decimal: Mark | None = None
+    """The mark of most columns."""
+    header_row: int | None = None
+    """0 where there is no header; None where the format names its own columns."""
+    transpose: bool = False
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    n_left_out: int = 0
+    left_out: list[LeftOut] = field(default_factory=list)
+    """At most 200 of them. Empty lines are the first to go unlisted."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    n_rows: int
+    columns: list[Column]
+    warnings: list[str]
+    reading: Reading

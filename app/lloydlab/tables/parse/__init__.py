@@ -1,0 +1,1 @@
+"""Cells to numbers and dates, and what kind of column they make."""

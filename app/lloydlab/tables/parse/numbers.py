@@ -1,0 +1,221 @@
+"""Numbers as people type them: 1.234,50 €, (80.25), 12 %, 1'000.
+
+A column of a million cells has only a few dozen *shapes*, a shape being a cell with its digits turned to nines. We
+judge each shape once, in Python, and leave the digits to Arrow. So the whole column has its say on the decimal mark.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from lloydlab.settings.reading import Mark
+from lloydlab.tables.cells import (
+    Cells,
+    Codes,
+    Floats,
+    bytes_of,
+    copy_into,
+    encode,
+    from_bytes,
+    from_numpy,
+    from_texts,
+    is_missing,
+    is_text,
+    offsets_of,
+    sample,
+    to_floats,
+    with_nulls,
+)
+
+LARGEST = 1e150
+"""Past this a square overflows. Such a value counts as infinite, and so as missing."""
+
+_UNIT = (
+    r"(?:[A-Z]{0,2}\$|[¢-¥₠-₿฿￥円元%‰]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL"
+    r"|[kK]r\.?|Fr\.|Rs\.?|zł|Kč|Ft|руб\.?)"
+)
+_NINES = bytes.maketrans(b"012345678", b"999999999")
+_NONZERO_TO_NINE = str.maketrans("12345678１２３４５６７８９０．，－％", "9" * 17 + "0.,-%")
+_LATER_DIGIT = re.compile("(?<=[09])0")
+_MAX_LENGTH = 400
+_BARE = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?")
+_COMMA_TO_POINT = bytes.maketrans(b",", b".")
+_SWAP_MARKS = bytes.maketrans(b".,", b",.")
+
+
+def _grammar(mark: str, other: str) -> re.Pattern[str]:
+    grouped = rf"9{{1,3}}(?:[{other}'’\s][09]99)+" + (
+        "|99?(?:,[09]9)+,[09]99" if other == "," else ""
+    )  # The second is India's.
+    return re.compile(
+        rf"(?P<before>[\s'(+−–-]{{0,40}}(?:(?P<prefix>{_UNIT})[\s(+−–-]{{0,40}})?)"
+        rf"(?P<digits>(?:(?:{grouped}|[09]+)(?:{mark}[09]*)?|{mark}[09]+)(?:[eE][+-]?[09]+)?)"
+        rf"(?P<after>[\s)-]{{0,40}}(?:(?P<suffix>{_UNIT})[\s)-]{{0,40}})?)"
+    )
+
+
+_GRAMMARS: dict[Mark, re.Pattern[str]] = {".": _grammar(r"\.", ","), ",": _grammar(",", ".")}
+
+
+@dataclass(frozen=True)
+class _Form:
+    """How to read the cells of one shape."""
+
+    stencil: str
+    """1 under each byte that belongs to the bare number, 0 under signs, units and thousands marks."""
+    sign: int
+    unit: str
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A column's values, NaN where a cell has none."""
+
+    values: Floats
+    """In single precision where that is exact."""
+    notation: str | None = None
+    """The decimal mark or date order that they were read with. None where it makes no difference."""
+    guessed: bool = False
+    """Whether another notation fits the cells as well."""
+    is_date: bool = False
+    strays: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    """The rows that hold neither a value nor a mark for missing."""
+    units: frozenset[str] = frozenset()
+
+
+@lru_cache(maxsize=4096)
+def _form(shape: str, mark: Mark) -> _Form | None:
+    match = _GRAMMARS[mark].fullmatch(shape)
+    if not match:
+        return None
+    before, digits, after = match.group("before", "digits", "after")
+    n_minuses = sum((before + after).count(minus) for minus in "-−–")
+    if n_minuses > 1 or before.count("(") != after.count(")"):
+        return None
+    kept = "".join("1" if each in "09eE+-" + mark else "0" * len(each.encode()) for each in digits)
+    stencil = "0" * len(before.encode()) + kept + "0" * len(after.encode())
+    return _Form(stencil, -1 if n_minuses or "(" in before else 1, match["prefix"] or match["suffix"] or "")
+
+
+def marks_of(text: str) -> list[Mark]:
+    """The decimal marks with which this text is a number: both for 12 or 1,250, and none for a word."""
+    shape = _LATER_DIGIT.sub("9", text.translate(_NONZERO_TO_NINE)) if len(text) <= _MAX_LENGTH else ""
+    return [mark for mark in _GRAMMARS if _form(shape, mark)]
+
+
+def parse_numbers(cells: Cells, mark: Mark | None = None, guess: Mark = ".") -> Parsed | None:
+    """Read a column with the given decimal mark, or with the one that most of its cells need, or else with `guess`.
+
+    Returns None if it is not a column of numbers. With a given mark or not, a cell that does not fit is a stray.
+    """
+    if is_text(cells):
+        return _parse_bare(cells, mark) or (_parse_shapes(cells, mark, guess) if _has_numbers(cells) else None)
+    is_number = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)
+    return Parsed(_finite(to_floats(cells))) if is_number else None
+
+
+def _has_numbers(cells: Cells) -> bool:
+    """A quick look that spares a column of words the full reading."""
+    for size in (16, 256):
+        texts = [text for text in sample(cells, size) if not is_missing(text)]
+        if 8 * sum(bool(marks_of(text)) for text in texts) >= len(texts):
+            return True
+    return False
+
+
+def _parse_bare(cells: Cells, mark: Mark | None) -> Parsed | None:
+    """The short way, for a column with nothing but digits, signs and a decimal mark that its first cells prove."""
+    for text in filter(None, cells.slice(0, 64).to_pylist()):
+        if not _BARE.fullmatch(text):
+            return None
+        if mark is None and not text.isdigit() and len(marks := marks_of(text)) == 1:
+            mark = marks[0]
+            break
+    if mark is None and any(b"." in bytes_of(chunk) for chunk in cells.chunks):
+        return None
+    chunks = (
+        _rebuilt(chunk, bytes_of(chunk).translate(_SWAP_MARKS)) if mark == "," else chunk for chunk in cells.chunks
+    )
+    try:
+        values = copy_into((chunk.cast(pa.float64()) for chunk in chunks), np.float64, _room_for(cells))
+    except pa.ArrowInvalid:
+        return None
+    return Parsed(_finite(values), mark)
+
+
+def _parse_shapes(cells: Cells, mark: Mark | None, guess: Mark) -> Parsed:
+    if any(b"\xef\xbc" in bytes_of(chunk) for chunk in cells.chunks):  # Full-width digits and signs.
+        cells = with_nulls(pc.utf8_normalize(cells, "NFKC"))
+    codes, distinct = encode(pa.chunked_array(map(_shapes, cells.chunks), pa.string()))
+    shapes = ["", *distinct.to_pylist()]
+    codes += 1  # Null takes the empty shape.
+    votes: Counter[Mark] = Counter()
+    matters = False
+    for shape, count in zip(shapes, np.bincount(codes, minlength=len(shapes)).tolist(), strict=True):
+        marks = marks_of(shape)
+        matters |= bool(marks) and ("." in shape or "," in shape)
+        if len(marks) == 1:
+            votes[marks[0]] += count
+    guessed = matters and mark is None and votes["."] == votes[","]
+    mark = mark or (guess if votes["."] == votes[","] else votes.most_common(1)[0][0])
+    forms = [_form(shape, mark) if len(shape) <= _MAX_LENGTH else None for shape in shapes]
+
+    stencils = [form.stencil if form else "0" * len(shape.encode()) for form, shape in zip(forms, shapes, strict=True)]
+    signs = np.array([form.sign if form else 1 for form in forms], np.int8)
+    values = copy_into(_cut_out(cells, codes, stencils), np.float64, _room_for(cells))
+    values *= signs[codes]
+    is_stray = np.array([not form and not is_missing(shape) for form, shape in zip(forms, shapes, strict=True)])
+    units = frozenset(form.unit for form in forms if form)
+    return Parsed(_finite(values), mark if matters else None, guessed, False, np.flatnonzero(is_stray[codes]), units)
+
+
+def _cut_out(cells: Cells, codes: Codes, stencils: list[str]) -> Iterator[pa.Array]:
+    """For each chunk, the values of the bytes that the cells' stencils keep."""
+    lengths = np.array([stencil.count("1") for stencil in stencils], np.int32)
+    patterns, start = from_texts(stencils).chunk(0), 0
+    for chunk in cells.chunks:
+        mine = codes[start : start + len(chunk)]
+        start += len(chunk)
+        keep = np.frombuffer(bytes_of(patterns.take(from_numpy(mine))), np.uint8) == ord("1")
+        data = np.frombuffer(bytes_of(chunk).translate(_COMMA_TO_POINT), np.uint8)[keep]
+        yield from_bytes(data, lengths[mine]).cast(pa.float64())
+
+
+def _shapes(chunk: pa.Array) -> pa.Array:
+    """Digits become nines, but for a zero that leads: 0,435 is a decimal, where 9,435 may be thousands."""
+    offsets, data = offsets_of(chunk), bytes_of(chunk)
+    shaped = np.frombuffer(bytearray(data.translate(_NINES)), np.uint8)
+    leads = np.ones(len(data) + 1, np.bool_)
+    leads[1:] = shaped != ord("9")
+    leads[offsets - offsets[0]] = True
+    shaped -= (leads[:-1] & (np.frombuffer(data, np.uint8) == ord("0"))).view(np.uint8) * np.uint8(9)
+    return _rebuilt(chunk, shaped.data)
+
+
+def _rebuilt(chunk: pa.Array, data: bytes | memoryview) -> pa.Array:
+    """Cells as long as the chunk's, of other bytes."""
+    offsets = offsets_of(chunk)
+    filled = chunk.is_valid().buffers()[1] if chunk.null_count else None
+    return pa.StringArray.from_buffers(len(chunk), pa.py_buffer(offsets - offsets[0]), pa.py_buffer(data), filled)
+
+
+def _room_for(cells: Cells) -> Floats:
+    """Short whole numbers would take several times the file's size as doubles, and are exact as singles."""
+    is_short = len(cells) > 50_000 and all(
+        np.diff(offsets_of(chunk)).max(initial=0) <= 7 and not any(map(bytes_of(chunk).__contains__, b".,eE"))
+        for chunk in cells.chunks
+    )
+    return np.empty(len(cells), np.float32 if is_short else np.float64)
+
+
+def _finite(values: Floats) -> Floats:
+    if len(values) and max(-float(np.fmin.reduce(values)), float(np.fmax.reduce(values))) > LARGEST:
+        values[np.abs(values) > np.float64(LARGEST)] = np.nan
+    return values

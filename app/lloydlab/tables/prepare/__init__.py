@@ -1,0 +1,1 @@
+"""A table to the matrix that is clustered, and back."""

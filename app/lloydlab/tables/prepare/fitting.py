@@ -1,0 +1,99 @@
+"""Fitting a recipe to a table: the fill values, logarithms, bounds and scales that the settings ask for."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from lloydlab.errors import BadInput
+from lloydlab.formatting import listed
+from lloydlab.settings.clustering import PreparationSettings
+from lloydlab.tables.cells import Flags
+from lloydlab.tables.prepare.recipe import BLANK, OTHER, Feature, Recipe
+from lloydlab.tables.table import Table
+
+MAX_LEVELS = 20
+RARE_SHARE = 0.01
+
+
+def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Recipe:
+    """Measure what the settings needs, on the rows that stay. O(rows x features)."""
+    settings = settings or PreparationSettings()
+    names = _checked_features(table, settings)
+    keep = np.ones(table.n_rows, np.bool_)
+    is_category = {name: table.column(name).kind == "category" for name in names}
+    for name in names if settings.blanks == "drop" else []:
+        keep &= table.categories(name)[0] >= 0 if is_category[name] else ~np.isnan(table.numbers(name))
+    if not keep.any():
+        raise BadInput("Every row has a blank in one of the features. Fill the blanks, or choose fewer columns.")
+    rows = slice(None) if keep.all() else keep
+
+    logged = set(settings.log)
+    fitted = {n: _fit_number(table, n, rows, settings, n in logged) for n in names if not is_category[n]}
+    variance = float(np.mean([variance for _, variance in fitted.values() if variance > 0] or [1.0]))
+    features = [fitted[name][0] if name in fitted else _fit_category(table, name, rows, variance) for name in names]
+    recipe = Recipe(features, settings.scale, settings.blanks)
+    return replace(recipe, changes=recipe.changes_to(table))
+
+
+def _checked_features(table: Table, settings: PreparationSettings) -> list[str]:
+    names = settings.features
+    if names is None:
+        names = table.selected
+    if not names:
+        raise BadInput("No column is selected. Choose at least one as a feature.")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise BadInput(f"The features name {listed(repeated)} twice. Name each column once.")
+    for column in map(table.column, names):
+        if column.mean is None and column.kind != "category":  # A constant does no harm.
+            raise BadInput(f"“{column.name}” cannot be a feature. {column.reason} Choose another column.")
+    for column in map(table.column, settings.log):
+        if column.kind in ("category", "date", "text"):
+            raise BadInput(f"“{column.name}” is not a column of numbers, so it has no logarithm. Leave it as it is.")
+    return names
+
+
+def _fit_number(
+    table: Table, name: str, rows: Flags | slice, settings: PreparationSettings, log: bool
+) -> tuple[Feature, float]:
+    """The feature, and its variance once scaled."""
+    column, values = table.column(name), table.numbers(name)[rows]
+    present = values[~np.isnan(values)] if column.n_missing else values
+    is_zero = settings.blanks == "zero" and column.kind != "date"  # Day zero would be 1 January 1970.
+    fill = 0.0 if is_zero else float(np.median(present))
+    feature = Feature(name, "date" if column.kind == "date" else "number", fill=fill, notation=column.notation)
+    if log:
+        sizes = np.abs(present[present != 0])
+        feature = replace(feature, log_unit=float(np.clip(np.quantile(sizes, 0.05), 1e-100, 1)) if len(sizes) else 1.0)
+    if settings.clip:
+        first, lower, upper, last = np.quantile(feature.logged(present), [0.01, 0.25, 0.75, 0.99]).tolist()
+        low, high = (lower - 3 * (upper - lower), upper + 3 * (upper - lower)) if upper > lower else (first, last)
+        if high > low:
+            feature = replace(feature, low=low, high=high)
+
+    values = feature.clipped(feature.logged(feature.filled(values)))
+    deviation = float(values.std()) if values.min() < values.max() else 0.0
+    centre, divisor = 0.0, 1.0
+    if settings.scale == "standard":
+        centre, divisor = float(values.mean()), deviation
+    elif settings.scale == "minmax":
+        centre, divisor = float(values.min()), float(np.ptp(values))
+    elif settings.scale == "robust":
+        lower, centre, upper = np.quantile(values, [0.25, 0.5, 0.75]).tolist()
+        divisor = upper - lower if upper - lower > 1e-12 * deviation else deviation
+    divisor = divisor or 1.0
+    return replace(feature, centre=centre, divisor=divisor), (deviation / divisor) ** 2
+
+
+def _fit_category(table: Table, name: str, rows: Flags | slice, variance: float) -> Feature:
+    """One indicator for each common level, weighted so that together they vary as much as one number feature."""
+    codes, levels = table.categories(name)
+    counts = np.bincount(codes[rows] + 1, minlength=len(levels) + 1)
+    blank, shares = counts[0] / counts.sum(), counts[1:] / counts.sum()
+    order = sorted(range(len(levels)), key=lambda code: (-shares[code], levels[code]))[:MAX_LEVELS]
+    kept = {levels[code]: shares[code] for code in order if shares[code] >= RARE_SHARE or code in order[:2]}
+    for level, share in ((OTHER, 1 - blank - sum(kept.values())), (BLANK, blank)):
+        if share > 1e-12:
+            kept[level] = kept.get(level, 0) + share
+    own = sum(share * (1 - share) for share in kept.values())
+    return Feature(name, "category", divisor=float(np.sqrt(own / variance)) or 1.0, levels=list(kept))

@@ -1,0 +1,1 @@
+"""A file to a grid of cells, and the grid to a table."""

@@ -1,0 +1,29 @@
+"""Elbows of stored datasets, as jobs."""
+
+import time
+
+from lloydlab.analysis.pipeline import given_k
+from lloydlab.errors import BadInput
+from lloydlab.settings.clustering import ElbowSettings, Settings
+from lloydlab.workspace import jobs, limits, matrices, tasks
+from lloydlab.workspace.store import Store
+
+
+def start(store: Store, dataset_id: str, recipe_id: str, settings: ElbowSettings) -> jobs.Job:
+    limits.require_k(store, settings.k_max or 1)
+    limits.require_bounded(settings.seed)
+    task = tasks.Elbow(dataset_id=dataset_id, recipe_id=recipe_id, **vars(settings.only(ElbowSettings)))
+    return jobs.submit(store, dataset_id, task)
+
+
+def k_for(store: Store, dataset_id: str, settings: Settings) -> int:
+    """The K that the settings give, or else the one that their elbow chooses. That may take a while."""
+    if k := given_k(settings):
+        return k
+    job = start(store, dataset_id, matrices.add_recipe(store, dataset_id, settings), settings.only(ElbowSettings))
+    while job.status in ("queued", "running"):
+        time.sleep(jobs.POLL_SECONDS)
+        job = jobs.get(store, job.id)
+    if job.status != "done":
+        raise BadInput(job.error or "The elbow that was to choose K has been cancelled. Give `k`, or ask again.")
+    return int(job.result["k"])

@@ -1,0 +1,73 @@
+// The only file that talks to the server. Paths are relative to <base>, so a path prefix needs nothing more.
+
+const UNREACHABLE = "The server cannot be reached. Check that Lloydlab is running; your work is stored there.";
+
+export class ApiError extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** An address in the API. Arrays repeat their name, and null or undefined is left out. */
+export function address(path, query = {}) {
+  const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((item) => [name, item]));
+  return `api/${path}${pairs.length ? `?${new URLSearchParams(pairs)}` : ""}`;
+}
+
+function refusal(status, text) {
+  try {
+    return new ApiError(JSON.parse(text).detail, status);
+  } catch {
+    return new ApiError(`${UNREACHABLE} (Status ${status}.)`, status); // a proxy's page, not one of our problems
+  }
+}
+
+async function call(url, options) {
+  let response;
+  try {
+    response = await fetch(url, options);
+  } catch {
+    throw new ApiError(UNREACHABLE, 0);
+  }
+  if (!response.ok) throw refusal(response.status, await response.text());
+  return response;
+}
+
+export async function get(path, query) {
+  return (await call(address(path, query))).json();
+}
+
+export async function send(method, path, body = {}, query = {}) {
+  const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await call(address(path, query), options);
+  return response.status === 204 ? null : response.json();
+}
+
+export const post = (path, body, query) => send("POST", path, body, query);
+
+/** Resolves once the server has agreed to send a download, so that a refusal is shown on the page. */
+export async function check(url) {
+  await (await call(url)).body.cancel();
+}
+
+/** Post files and fields, and resolve to the answer as a Blob. Unlike fetch, XMLHttpRequest reports upload progress. */
+export function upload(path, fields, onProgress) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value != null) form.append(name, value);
+  return new Promise((resolve, reject) => {
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "blob" });
+    request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
+    request.onerror = () => reject(new ApiError(`The file could not be sent. ${UNREACHABLE}`, 0));
+    request.onload = async () => {
+      if (request.status < 400) resolve(request.response);
+      else reject(refusal(request.status, await request.response.text()));
+    };
+    request.open("POST", address(path));
+    request.send(form);
+  });
+}
+
+export const uploadForJson = async (...given) => JSON.parse(await (await upload(...given)).text());
+
+export const isActive = (job) => job?.status === "queued" || job?.status === "running";

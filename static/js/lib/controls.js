@@ -1,0 +1,37 @@
+// Form controls that follow from declared settings.
+
+import { h } from "./dom.js";
+
+const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+
+export function control({ name, kind, choices, labels, minimum, help, default: usual }) {
+  const shared = { name, title: help };
+  if (kind === "flag") return h("input", { ...shared, type: "checkbox" });
+  if (kind === "choice") {
+    return h(
+      "select",
+      shared,
+      choices.map((value) => h("option", { value }, labels[value] ?? capitalised(value))),
+    );
+  }
+  const limits = kind === "text" ? {} : { type: "number", min: minimum ?? "", step: kind === "whole" ? 1 : "any" };
+  return h("input", { ...shared, ...limits, required: usual != null, placeholder: "Find out" });
+}
+
+/** `layout` is the label's class. A checkbox comes before its text. */
+export const labelled = (text, input, layout = "field") =>
+  input.type === "checkbox" ? h("label.row", input, text) : h(`label.${layout}`, h("span", text), input);
+
+/** Null for an empty field. */
+export function read({ type, checked, value }) {
+  if (type === "checkbox") return checked;
+  return value === "" ? null : type === "number" ? Number(value) : value;
+}
+
+export function write(input, value) {
+  input[input.type === "checkbox" ? "checked" : "value"] = value ?? "";
+  return input;
+}
+
+/** Whether a setting has any effect beside these others. */
+export const applies = ({ only_with }, values) => !only_with || (values[only_with[0]] ?? null) === only_with[1];

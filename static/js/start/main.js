@@ -1,0 +1,129 @@
+// The start page: take a file, offer the samples, and list this browser's work.
+
+import { get, post, send, uploadForJson } from "../lib/api.js";
+import { assignForm } from "../lib/assign-form.js";
+import { latest } from "../lib/async.js";
+import { $, copyable, failure, fill, h, openDialog, progress } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
+import { readingForm } from "../lib/reading-form.js";
+
+const upload = latest(async (current, file, options) => {
+  const [doing, bar] = [h("span.clip", `Uploading ${file.name}`), progress("Uploading")];
+  const onProgress = (done) => {
+    bar.show(done);
+    if (done === 1) fill(doing, `Reading ${file.name}`);
+  };
+  fill($("upload"), h("div.row", doing, bar)).hidden = false;
+  try {
+    const { id } = await current(uploadForJson("datasets", { ...options, file }, onProgress));
+    location.assign(`datasets/${id}`);
+  } catch (error) {
+    const form = readingForm(options, {}, (chosen) => upload(file, chosen));
+    const again = error.status === 422 && file.size > 0 && h("details.card", h("summary", "Say how to read it"), form);
+    fill($("upload"), failure(`${file.name}: ${error.message}`), again);
+  }
+});
+
+const take = (file) => file && upload(file, {});
+
+function listenForFiles() {
+  $("file").onchange = ({ target }) => {
+    take(target.files[0]);
+    target.value = ""; // so that the same file can be chosen again once it is mended
+  };
+  for (const name of ["dragover", "dragleave", "drop"]) {
+    addEventListener(name, (event) => {
+      if ($("dialog").open) return;
+      event.preventDefault();
+      document.body.classList.toggle("dragging", name === "dragover");
+      if (name === "drop") take(event.dataTransfer.files[0]);
+    });
+  }
+  addEventListener("paste", ({ clipboardData, target }) => {
+    if (target.closest?.("input:not([type=file]), dialog")) return;
+    // Excel puts a picture of the cells beside their text.
+    const text = clipboardData.getData("text/plain");
+    take(/[\t\n]/.test(text) ? new File([text], "Pasted cells.tsv") : clipboardData.files[0]);
+  });
+}
+
+async function showSamples() {
+  for (const { name, kind, title, line, credit } of await get("samples")) {
+    $(kind).append(
+      h("a.tile.card", { href: `samples/${name}` }, h("strong", title), line, credit && h("small", credit)),
+    );
+  }
+}
+
+function editing(path, name, loss) {
+  const done = async (method, body) => {
+    await send(method, path, body);
+    $("dialog").close();
+    await showStored();
+  };
+  const rename = () => {
+    const input = h("input.grow", { value: name, ariaLabel: "Name", required: true, maxLength: 200 });
+    const onsubmit = (event) => event.preventDefault() ?? done("PATCH", { name: input.value });
+    openDialog("Rename", h("form.row", { onsubmit }, input, h("button.primary", { type: "submit" }, "Rename")));
+    input.select();
+  };
+  const remove = () => {
+    const confirm = h("button.primary", { onclick: () => done("DELETE") }, "Delete for good");
+    openDialog(`Delete ${name}?`, h("p", loss), h("p", confirm));
+  };
+  return [
+    h("button.quiet", { onclick: rename, ariaLabel: `Rename ${name}` }, "Rename"),
+    h("button.quiet", { onclick: remove, ariaLabel: `Delete ${name}` }, "Delete"),
+  ];
+}
+
+function storedDataset({ id, name, n_rows, used_at }) {
+  const sessions = h("div.scroll");
+  const ontoggle = async () => {
+    const lines = (await get(`datasets/${id}/sessions`)).map((session) => {
+      const link = h("a.grow.clip", { href: `sessions/${session.id}` }, session.title);
+      const actions = editing(`sessions/${session.id}`, session.title, "Its iterations, names and shared link go too.");
+      return h("div.row", link, session.is_shared && h("small", "shared"), actions);
+    });
+    fill(sessions, lines.length ? lines : h("small", "None yet. Open the file to start one."));
+  };
+  return h(
+    "div.card.stored",
+    h(
+      "div.row",
+      h("a.grow.clip", { href: `datasets/${id}` }, h("strong", name)),
+      editing(`datasets/${id}`, name, "Its rows leave the server's disk, with every session and shared link."),
+    ),
+    h(
+      "small",
+      `${counted(n_rows, "row")} · ${new Date(used_at * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" })}`,
+    ),
+    h("details", { ontoggle }, h("summary", "Sessions"), sessions),
+  );
+}
+
+async function showStored() {
+  const datasets = await get("datasets");
+  fill($("stored"), h("h2", "Your files"), h("div.tiles", datasets.map(storedDataset))).hidden = !datasets.length;
+}
+
+async function showToken() {
+  const { token } = await post("tokens");
+  openDialog(
+    "Your token",
+    h("p", "Whoever has this can open and delete all your files. It is shown only now, so keep it somewhere private."),
+    h("h3", "For a script"),
+    copyable("Header", `Authorization: Bearer ${token}`),
+    h("h3", "For another browser, or after clearing cookies"),
+    copyable("Link", new URL(`sign-in?token=${token}`, document.baseURI).href),
+  );
+}
+
+listenForFiles();
+$("token").onclick = showToken;
+$("open-model").onclick = () => openDialog("Assign a file with a saved model", assignForm());
+addEventListener("pageshow", () => {
+  $("upload").hidden = true;
+  showStored();
+});
+showSamples();

@@ -1,0 +1,69 @@
+// What sets the clusters apart: a heat map, one column's distribution, and a few rules.
+
+import { chartSection } from "../../lib/charts.js";
+import { h, quietButton, select, table } from "../../lib/dom.js";
+import { number, percent } from "../../lib/format.js";
+import { named } from "../../lib/palette.js";
+import { state } from "../store/state.js";
+import { about, part, pick, sampled } from "./parts.js";
+
+const PAGE = 15;
+const TWO_COLUMNS = 904; // pixels, from which the halves lie side by side
+
+function heatMap({ result: { columns, n_columns, offset }, chart }) {
+  const turn = (label, to) =>
+    quietButton(label, () => pick({ offset: to }), {
+      ariaLabel: `${label} columns`,
+      disabled: to < 0 || to >= n_columns,
+    });
+  const controls = n_columns > PAGE && [
+    h("small", `${offset + 1}–${offset + columns.length} of ${number(n_columns)}`),
+    turn("Previous", offset - PAGE),
+    turn("Next", offset + PAGE),
+  ];
+  return [
+    chartSection(chart, { controls, onClick: (point) => pick({ column: columns[point.y].name }) }),
+    h(
+      "small",
+      "The columns that separate the clusters most come first. Those in brackets were not clustered. The table adds medians and overall values.",
+    ),
+  ];
+}
+
+function distribution({ result, chart }) {
+  const columns = state.subject.dataset.columns.filter(({ kind }) => kind !== "empty").map(({ name }) => [name, name]);
+  return chartSection(chart, { controls: select("Column", columns, result.name, (column) => pick({ column })) });
+}
+
+function rules({ rules, accuracy, n_sampled }, names) {
+  const rows = rules.map((rule) => [
+    named(names, rule.cluster),
+    h("span.wrap", rule.text),
+    number(rule.n_rows),
+    percent(rule.precision),
+  ]);
+  return h(
+    "section.stack",
+    h("h2", "Rules of thumb"),
+    h("small", `These thresholds put ${percent(accuracy)} of the rows in the right cluster.${sampled(n_sampled)}`),
+    table("Rules", ["Cluster", "When", "Rows", "Right"], rows),
+  );
+}
+
+export function profilesPanel() {
+  const heatRequest = ({ panel: { offset }, subject: { width } }) =>
+    about("charts/profile", { offset, limit: PAGE, width: width < TWO_COLUMNS ? width : Math.floor(width / 2) });
+  const distributionRequest = ({ panel, profile }) => {
+    const column = panel.column ?? profile?.value?.result.columns[0]?.name;
+    return column && about("charts/distribution", { column });
+  };
+  return h(
+    "div.halves",
+    part("profiles", "profile", heatRequest, heatMap),
+    h(
+      "div.stack",
+      part("profiles", "distribution", distributionRequest, distribution),
+      part("profiles", "rules", () => about("rules"), rules),
+    ),
+  );
+}

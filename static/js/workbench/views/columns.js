@@ -1,0 +1,79 @@
+// The column picker. It draws a page of columns at a time, so that thousands stay quick.
+
+import { $, fill, h, quietButton } from "../../lib/dom.js";
+import { number } from "../../lib/format.js";
+import { change, mayChange } from "../store/actions.js";
+import { state, update, watch } from "../store/state.js";
+
+const PAGE = 100;
+const MANY = 15;
+
+const featuresOf = ({ draft, picture }) => draft?.features ?? picture.session.features;
+
+function matches() {
+  const wanted = state.picker.find.trim().toLowerCase();
+  const found = state.picture.dataset.columns.filter(({ name }) => name.toLowerCase().includes(wanted));
+  return found.sort((a, b) => b.selected - a.selected); // by what was selected at first, so a click moves nothing
+}
+
+/** Features keep the order of the file. `isChosen` is told whether a column is on, and whether it was found. */
+function choose(isChosen) {
+  const [on, found] = [new Set(featuresOf(state)), new Set(matches())];
+  const chosen = state.picture.dataset.columns.filter((each) => isChosen(each, on.has(each.name), found.has(each)));
+  change({ features: chosen.map(({ name }) => name) });
+}
+
+function chooseMostVariable() {
+  const ranked = matches()
+    .filter((column) => column.selected)
+    .sort((a, b) => b.spread - a.spread);
+  const top = new Set(ranked.slice(0, Math.max(1, $("n-most").valueAsNumber || 1)));
+  choose((column) => top.has(column));
+}
+
+function line(column, caption) {
+  const { name, kind, usable, reason, histogram } = column;
+  const tallest = Math.max(...histogram, 1);
+  const bars = histogram.map((n) => h("i", { style: { height: `${n && Math.max(8, (100 * n) / tallest)}%` } }));
+  const onchange = ({ target }) => choose((other, isOn) => (other === column ? target.checked : isOn));
+  return h(
+    "label.column",
+    { title: `${name} (${kind}). ${reason}` },
+    h("input", { type: "checkbox", value: name, onchange, ...(!usable && { "data-unusable": "" }) }),
+    h("span.clip", name),
+    h("span.bars", bars),
+    h("small", caption),
+  );
+}
+
+function drawLines({ columns, captions }, picker) {
+  const [found, n_shown] = [matches(), PAGE * picker.n_pages];
+  const showMore = () => update({ picker: { ...picker, n_pages: picker.n_pages + 1 } });
+  fill(
+    $("columns"),
+    found.slice(0, n_shown).map((column) => line(column, captions[columns.indexOf(column)])),
+    found.length > n_shown && quietButton(`Show more (${number(found.length - n_shown)} left)`, showMore),
+    !found.length && h("small", "No column has that name."),
+  );
+  $("many").hidden = columns.length <= MANY;
+}
+
+function drawTicks({ columns }, _, features, mayTick) {
+  const chosen = new Set(features);
+  for (const box of $("columns").querySelectorAll("input")) {
+    box.checked = chosen.has(box.value);
+    box.disabled = !mayTick || "unusable" in box.dataset;
+  }
+  const tally = features.length ? `${number(features.length)} of ${number(columns.length)}` : "choose one";
+  fill($("columns-title"), "Columns ", h("small", tally));
+}
+
+export function setUpColumns() {
+  $("find").oninput = ({ target }) => update({ picker: { find: target.value, n_pages: 1 } });
+  $("all").onclick = () =>
+    choose(({ usable, kind }, isOn, isFound) => isOn || (isFound && usable && kind === "number"));
+  $("none").onclick = () => choose((_, isOn, isFound) => isOn && !isFound);
+  $("most").onclick = chooseMostVariable;
+  watch(({ picture, picker }) => [picture.dataset, picker], drawLines);
+  watch((state) => [state.picture.dataset, state.picker, featuresOf(state), mayChange(state.picture)], drawTicks);
+}

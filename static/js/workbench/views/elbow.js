@@ -1,0 +1,102 @@
+// The elbow chart and the suggested K. The page offers the suggestion, and never takes it for the user.
+
+import { isActive } from "../../lib/api.js";
+import { showNumbers } from "../../lib/charts.js";
+import { control, labelled, read, write } from "../../lib/controls.js";
+import { declared } from "../../lib/declared.js";
+import { $, fill, h, openDialog, progress, quietButton } from "../../lib/dom.js";
+import { drawChart } from "../../plots/plotly.js";
+import { change, go, mayChange } from "../store/actions.js";
+import { keepLoaded, retry, stop } from "../store/loads.js";
+import { state, watch } from "../store/state.js";
+import { ELBOW_OPTIONS } from "../store/url-state.js";
+
+const measureOf = (place) => (new Map(declared.measures).has(place.measure) ? place.measure : "cost");
+
+function take(k) {
+  if (!mayChange(state.picture)) return;
+  $("dialog").close();
+  // Rarely, the plotted cost came from splitting the K before. Only that start is sure to reach it.
+  const init = state.elbow.result?.starts[k];
+  change({ k, ...(init && { init }) });
+}
+
+function showOptions() {
+  const inputs = ELBOW_OPTIONS.map((setting) => write(control(setting), state.place[setting.name]));
+  const onsubmit = (event) => {
+    event.preventDefault();
+    $("dialog").close();
+    go(Object.fromEntries(inputs.map((input) => [input.name, read(input)])));
+  };
+  const fields = h(
+    "div.fields",
+    ELBOW_OPTIONS.map(({ label }, i) => labelled(label, inputs[i])),
+  );
+  const hint =
+    "Doubling tries K = 1, 2, 4, 8… until its indicator stops falling much, then bisects. It suits data with many groups.";
+  const apply = h("p", h("button.primary", { type: "submit" }, "Apply"));
+  openDialog("How to look for K", h("form.stack", { onsubmit }, fields, h("small", hint), apply));
+}
+
+function showTable() {
+  const chart = state.elbowChart?.value;
+  if (!chart) return;
+  const rows = chart.data[0].x.map((k, i) => [quietButton(`K = ${k}`, () => take(k)), ...chart.rows[i].slice(1)]);
+  showNumbers($("elbow"), { ...chart, rows });
+}
+
+function verdict({ elbow, picture }, bar) {
+  if (isActive(elbow)) {
+    const cancel = picture.session.is_owner && quietButton("Cancel", () => stop("elbow"));
+    return [h("small", elbow.status === "queued" ? "Waiting" : "Trying each K"), bar, cancel];
+  }
+  if (elbow.status !== "done") {
+    return [
+      h("small.grow", elbow.error ?? "Stopped before a suggestion."),
+      quietButton("Run again", () => retry("elbow")),
+    ];
+  }
+  const { k, ks, headline, alternatives } = elbow.result;
+  const offers = [k, ...alternatives].filter((each) => each > 1 && each !== picture.session.k && mayChange(picture));
+  const offer = (each, i) =>
+    h(
+      each === k ? "button" : "button.quiet",
+      { onclick: () => take(each) },
+      i === 0 ? `Use K = ${each}` : `or ${each}`,
+    );
+  const extend = quietButton("Extend", () => go({ k_max: Math.min(2 * ks.at(-1), 1000) }));
+  return [h("strong", headline), offers.slice(0, 2).map(offer), extend];
+}
+
+function chartRequest({ elbow, picture: { session, place } }) {
+  const numbered = place.method === "doubling";
+  const query = { session: session.id, k: session.k, measure: measureOf(place), log: place.log, numbered };
+  return elbow.result && { path: `jobs/${elbow.id}/chart`, query, progress: [elbow.result.ks.length, elbow.status] };
+}
+
+export function setUpElbow() {
+  const options = declared.measures.map(([name, text]) => h("option", { value: name }, `${text} against K`));
+  fill($("measure"), options).onchange = ({ target }) => go({ measure: target.value }, { replace: true });
+  $("log").onchange = ({ target }) => go({ log: target.checked }, { replace: true });
+  $("elbow-options").onclick = showOptions;
+  $("elbow-table").onclick = showTable;
+
+  const bar = progress("Trying each K");
+  watch(({ elbow }) => [elbow.progress], bar.show);
+  watch(
+    ({ elbow, picture }) => [elbow.status, picture.session],
+    () => fill($("verdict"), verdict(state, bar)),
+  );
+  watch(
+    ({ elbow, picture }) => [elbow.result, measureOf(picture.place), picture.place.log],
+    (choice, measure, log) => {
+      [$("measure").value, $("log").checked] = [measure, log];
+      fill($("reason"), `${choice?.estimates[measure] ?? ""} ${choice?.reason || "Click a point to take that K."}`);
+    },
+  );
+  keepLoaded("elbowChart", chartRequest);
+  watch(
+    ({ elbowChart }) => [elbowChart?.value],
+    (chart) => drawChart($("elbow"), chart, (point) => take(point.x)),
+  );
+}

@@ -1,0 +1,65 @@
+// The bar at the top: the file and how it was read, sharing, and downloads.
+
+import { post } from "../../lib/api.js";
+import { $, copyable, h, openDialog } from "../../lib/dom.js";
+import { counted } from "../../lib/format.js";
+import { readingForm, readingReport } from "../../lib/reading-form.js";
+import { amend, link } from "../store/actions.js";
+import { state, waitFor, watch } from "../store/state.js";
+import { showDownloads } from "./downloads.js";
+
+function showReading() {
+  const { dataset, session } = state.picture;
+  const readAgain = async (options) => {
+    const { id } = await waitFor(post(`datasets/${dataset.id}/readings`, options));
+    location.assign(`datasets/${id}`);
+  };
+  const form = readingForm(dataset.options, dataset.reading, readAgain);
+  form.inert = !session.is_owner;
+  openDialog(`How ${dataset.name} was read`, readingReport(dataset), form);
+}
+
+function showSharing() {
+  const { dataset, session } = state.picture;
+  const linkFor = (key) => copyable("Link", link({ session: key }));
+  const act = (method) => () => amend(session, method, "/share").then(showSharing);
+  const reveals = h(
+    "p",
+    `Anyone who has the link and can reach this server can see and download all ${counted(dataset.n_rows, "row")} of `,
+    h("strong", dataset.name),
+    ", in every column, selected or not. They step through this run on their own, and can change nothing.",
+  );
+  if (dataset.sample)
+    openDialog("Share", h("p", "This is a bundled sample, so its link opens for anyone."), linkFor(session.id));
+  else if (!session.is_owner) openDialog("Share", reveals, linkFor(session.id));
+  else if (!session.share)
+    openDialog("Share", reveals, h("p", h("button.primary", { onclick: act("POST") }, "Make a link")));
+  else
+    openDialog(
+      "Share",
+      reveals,
+      linkFor(session.share),
+      h("p", h("button", { onclick: act("DELETE") }, "Revoke the link")),
+    );
+}
+
+export function setUpMasthead() {
+  $("reading").onclick = showReading;
+  $("share").onclick = showSharing;
+  $("download").onclick = () => showDownloads(state.picture);
+  watch(({ picture }) => [picture.dataset], drawTitle);
+}
+
+function drawTitle(dataset) {
+  const { n_left_out } = dataset.reading;
+  document.title = `${dataset.name} · Lloydlab`;
+  $("title").textContent = $("title").title = dataset.name;
+  $("reading").textContent = [
+    counted(dataset.n_rows, "row"),
+    n_left_out && `${counted(n_left_out, "line")} left out`,
+    "how it was read",
+  ]
+    .filter(Boolean)
+    .join(" · ");
+  $("reading").hidden = $("handing-on").hidden = false;
+}

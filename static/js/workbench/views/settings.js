@@ -1,0 +1,69 @@
+// The settings form. It shows the session on screen; a change starts another.
+
+import { applies, control, labelled, read, write } from "../../lib/controls.js";
+import { declared } from "../../lib/declared.js";
+import { $, fill, h, report } from "../../lib/dom.js";
+import { change, mayChange, settingsOf } from "../store/actions.js";
+import { state, update, watch } from "../store/state.js";
+
+const BY_HAND = "by hand";
+const SETTINGS = declared.forms.settings.filter(({ label }) => label);
+
+/** Each setting with a label gets a control: where the template has a place for it, or else under "More settings". */
+function addControls() {
+  for (const setting of SETTINGS.filter(({ name }) => !$("settings").elements.namedItem(name))) {
+    const row = labelled(setting.label, control(setting), "setting");
+    const place = $("settings").querySelector(`[data-setting="${setting.name}"]`);
+    if (place) place.replaceWith(row);
+    else $("more").lastElementChild.append(row);
+  }
+}
+
+function skewedFeatures() {
+  const features = new Set(settingsOf(state).features);
+  return state.picture.dataset.columns
+    .filter(({ name, skewed }) => skewed && features.has(name))
+    .map(({ name }) => name);
+}
+
+function onChange({ target }) {
+  if (!target.name) return;
+  if (!target.checkValidity()) {
+    report(new Error(`${target.labels[0].textContent}: ${target.validationMessage}`));
+    update({ draft: { ...state.draft } }); // puts the value in use back
+  } else if (target.name === "log") change({ log: target.checked ? skewedFeatures() : [] });
+  else change({ [target.name]: read(target) });
+}
+
+function drawSettings() {
+  const [settings, { elements }] = [settingsOf(state), $("settings")];
+  const byHand = Array.isArray(settings.init);
+  $("init").lastChild.hidden = !byHand;
+  for (const setting of SETTINGS) {
+    const input = write(elements.namedItem(setting.name), settings[setting.name]);
+    input.closest(".setting, label").hidden = !applies(setting, settings);
+  }
+  if (byHand) $("init").value = BY_HAND;
+  fill($("init-line"), byHand ? "Centroids that were given, or placed on the plot." : declared.starts[settings.init]);
+  const n_logged = settings.log.filter((name) => settings.features.includes(name)).length;
+  const n_offered = n_logged || skewedFeatures().length;
+  elements.log.checked = n_logged > 0;
+  fill($("log-label"), `Log of skewed columns (${n_offered || "none"})`);
+  for (const input of elements) if (!input.closest("#columns, #find")) input.disabled = !mayChange(state.picture);
+  elements.log.disabled ||= n_offered === 0;
+}
+
+export function setUpSettings() {
+  const { choices } = SETTINGS.find(({ name }) => name === "init");
+  fill(
+    $("init"),
+    [...choices, BY_HAND].map((name) => h("option", name)),
+  );
+  addControls();
+  $("settings").onchange = onChange;
+  $("settings").onsubmit = (event) => event.preventDefault();
+  $("fewer").onclick = () => settingsOf(state).k > 1 && change({ k: settingsOf(state).k - 1 });
+  $("further").onclick = () => change({ k: settingsOf(state).k + 1 });
+  $("reseed").onclick = () => change({ seed: settingsOf(state).seed + 1 });
+  watch(({ picture, draft }) => [picture.session, draft], drawSettings);
+}

@@ -1,0 +1,96 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lloydlab import Model, assign, cluster
+from lloydlab.errors import BadInput
+
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "model-format-1.json"
+
+
+def test_a_model_of_format_1_opens_and_assigns_as_it_always_did():
+    """The fixture is never regenerated: every later release must open it."""
+    frame = pd.DataFrame(
+        {
+            "plan": ["free", "basic", "gold", "unheard of"],
+            "spend": [90, None, 950, 100],
+            "visits": [41, 7, 20, 40],
+            "joined": ["2020-02-01", "2021-03-01", "2022-04-01", "2050-01-01"],
+        }
+    )
+    assigned = assign(FORMAT_1, frame)
+    assert Model.load(FORMAT_1).names == ["Regulars", "Occasional", "Größte"]
+    assert assigned.labels.tolist() == [0, 1, 2, 2]
+    assert assigned.far.tolist() == [False, False, False, True]
+    assert assigned.labelled.distances == pytest.approx([0.170933, 0.473861, 0.236257, 4.294353], abs=1e-6)
+
+
+def test_a_saved_model_gives_the_original_rows_their_clusters(customers):
+    found = cluster("customers.csv", 4, features=["spend", "plan", "joined"], log=["spend"], clip=True, blanks="drop")
+    found.save("model.json")
+    assert Model.load("model.json") == found.model
+    assigned = assign("model.json", customers[customers.columns[::-1]])
+    assert assigned.labels.tolist() == found.labels.tolist()
+    assert all(each.share == each.original_share for each in assigned.summary.clusters)
+    assert assigned.summary.n_far <= 3
+
+
+def test_a_single_row_is_scaled_as_the_original_table_was(customers, result):
+    assert [assign(result.model, customers[row : row + 1]).labels[0] for row in range(8)] == result.labels[:8].tolist()
+
+
+def test_rows_in_other_units_are_flagged(customers, result):
+    assigned = assign(result.model, customers.assign(spend=customers.spend * 100))
+    assert assigned.summary.n_far == 297
+    assert "Check the columns' units" in assigned.summary.warnings[-1]
+    assigned.save("out.csv")
+    assert pd.read_csv("out.csv").far.fillna("").value_counts().to_dict() == {"yes": 297, "": 3}
+
+
+def test_a_missing_column_is_named(customers, result):
+    with pytest.raises(BadInput, match="lacks the column “visits”"):
+        assign(result.model, customers.drop(columns="visits"))
+
+
+def test_a_newer_format_is_refused_whatever_it_holds():
+    with pytest.raises(BadInput, match="format 2, and this release reads up to 1"):
+        Model.from_json('{"format": "lloydlab-model", "format_version": 2, "recipe": "of another shape"}')
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"", b"\x80\x04pickle", b"[1]", b"{}", b"[" * 100_000, FORMAT_1.read_bytes().replace(b"Regulars", rb"\ud800")],
+    ids=range(6),
+)
+def test_other_files_are_not_models(data):
+    with pytest.raises(BadInput, match="not a Lloydlab model"):
+        Model.from_json(data)
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (["format_version"], "one"),
+        (["centroids"], []),
+        (["centroids", 0], [1.0]),
+        (["centroids", 0, 0], np.nan),
+        (["names"], ["one"]),
+        (["sizes"], [0, 0, 0]),
+        (["far_distance"], None),
+        (["recipe", "features"], []),
+        (["recipe", "features", 0, "divisor"], 0),
+        (["recipe", "features", 0, "high"], None),
+        (["recipe", "features", 0, "notation"], "x"),
+    ],
+    ids=ascii,
+)
+def test_a_damaged_model_names_the_field(path, value):
+    inner = stored = json.loads(FORMAT_1.read_bytes())
+    for key in path[:-1]:
+        inner = inner[key]
+    inner[path[-1]] = value
+    with pytest.raises(BadInput, match=f"damaged: “{path[0]}"):
+        Model.from_json(json.dumps(stored))
