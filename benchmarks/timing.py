@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from lloydlab.analysis.precompile import precompile
 from lloydlab.engine.arrays import Floats
-from lloydlab.engine.precompile import precompile
 
 Result = TypeVar("Result")
 

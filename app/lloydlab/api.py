@@ -12,11 +12,8 @@ from lloydlab.analysis import pipeline
 from lloydlab.analysis.choose_k import Choice, choose
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.downloads import DOWNLOADS
-from lloydlab.analysis.explain.distribution import distribution
-from lloydlab.analysis.explain.notes import notes
+from lloydlab.analysis.explain import distribution, notes, rows, rules
 from lloydlab.analysis.explain.profile import column_profiles
-from lloydlab.analysis.explain.rows import Examples, examples
-from lloydlab.analysis.explain.rules import Rules, rules
 from lloydlab.analysis.explain.summaries import ClusterSummary, summaries
 from lloydlab.analysis.export.report import Context
 from lloydlab.analysis.export.rows import rows_for
@@ -24,15 +21,13 @@ from lloydlab.analysis.model import Assigned, Model
 from lloydlab.analysis.plotting import figures
 from lloydlab.analysis.plotting.chart import Chart
 from lloydlab.analysis.plotting.scatter import scatter_chart
-from lloydlab.analysis.validate.crosstab import CrossTable, cross_table
-from lloydlab.analysis.validate.silhouette import Silhouette, silhouette
-from lloydlab.analysis.validate.stability import Stability, stability
-from lloydlab.distributed.detect import is_dask
+from lloydlab.analysis.validate import crosstab, silhouette, stability
+from lloydlab.distributed.workers import is_dask
 from lloydlab.engine.arrays import Labels
 from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
 from lloydlab.files import write_whole
-from lloydlab.formatting import counted, percent
+from lloydlab.formatting import SECONDS_A_DAY, counted, percent
 from lloydlab.progress import ProgressCallback, no_progress, portion
 from lloydlab.settings.clustering import ElbowSettings, FitSettings
 from lloydlab.settings.fields import declared
@@ -136,7 +131,7 @@ class Result:
 
     @property
     def warnings(self) -> list[str]:
-        return notes(self.clustering.table, self.clustering.recipe, self.clustering.step.sizes.tolist())
+        return notes.notes(self.clustering.table, self.clustering.recipe, self.clustering.step.sizes.tolist())
 
     @property
     def centroids(self) -> Any:
@@ -155,12 +150,9 @@ class Result:
         for column in column_profiles(self.clustering):
             for statistic in ("level", "share") if column.kind == "category" else ("mean", "median"):
                 values = [getattr(cell, statistic) for cell in [column.overall, *column.clusters]]
-                shown = (
-                    pd.to_datetime((np.array(values, float) * 86_400).astype("M8[s]"))
-                    if column.kind == "date"
-                    else values
-                )
-                lines[column.name, statistic] = [column.separation, *shown]
+                if column.kind == "date":
+                    values = list(pd.to_datetime((np.array(values, float) * SECONDS_A_DAY).astype("M8[s]")))
+                lines[column.name, statistic] = [column.separation, *values]
         index = pd.MultiIndex.from_tuples(list(lines), names=["column", "statistic"])
         return pd.DataFrame(list(lines.values()), index, ["separation", "all rows", *self.clustering.names])
 
@@ -171,20 +163,20 @@ class Result:
     def named(self, *names: str) -> "Result":
         return replace(self, clustering=self.clustering.named(names))
 
-    def rules(self) -> Rules:
-        return rules(self.clustering)
+    def rules(self) -> rules.Rules:
+        return rules.rules(self.clustering)
 
-    def examples(self, n: int = 3) -> Examples:
-        return examples(self.clustering, n)
+    def examples(self, n: int = 3) -> rows.Examples:
+        return rows.examples(self.clustering, n)
 
-    def silhouette(self) -> Silhouette:
-        return silhouette(self.clustering)
+    def silhouette(self) -> silhouette.Silhouette:
+        return silhouette.silhouette(self.clustering)
 
-    def stability(self, watch: ProgressCallback = no_progress) -> Stability:
-        return stability(self.clustering, watch)
+    def stability(self, watch: ProgressCallback = no_progress) -> stability.Stability:
+        return stability.stability(self.clustering, watch)
 
-    def cross_table(self, other: "str | Result") -> CrossTable:
-        return cross_table(self.clustering, other if isinstance(other, str) else other.clustering)
+    def cross_table(self, other: "str | Result") -> crosstab.CrossTable:
+        return crosstab.cross_table(self.clustering, other if isinstance(other, str) else other.clustering)
 
     @cached_property
     def figures(self) -> dict[str, Any]:
@@ -196,7 +188,7 @@ class Result:
         return _plotly(scatter_chart(self.clustering, axes or None))
 
     def distribution(self, column: str) -> Any:
-        return _plotly(figures.distribution_chart(self.clustering, distribution(self.clustering, column)))
+        return _plotly(figures.distribution_chart(self.clustering, distribution.distribution(self.clustering, column)))
 
     def save(self, path: Path | str) -> None:
         """Write the labelled rows (.csv, .xlsx or .parquet), the report (.html) or the model (.json)."""

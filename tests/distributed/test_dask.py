@@ -14,7 +14,7 @@ from distributed import Client
 
 from lloydlab import KMeans, Model, assign, choose_k, cluster
 from lloydlab.cli import inputs
-from lloydlab.distributed import detect, partitions, parts
+from lloydlab.distributed import partitions, parts, workers
 from lloydlab.distributed.partitions import Partitions, blocks_of
 from lloydlab.engine import run
 from lloydlab.engine.plan import Plan
@@ -156,7 +156,7 @@ def test_what_a_folder_cannot_give_is_refused_at_once(lloydlab, folder, words, m
 
 
 def test_without_dask_the_error_says_what_to_install(lloydlab, folder, monkeypatch):
-    monkeypatch.setattr(detect, "find_spec", lambda name: None)
+    monkeypatch.setattr(workers, "find_spec", lambda name: None)
     assert "pip install 'lloydlab[dask]'" in lloydlab("fit", "parts", code=1).stderr
 
 

@@ -69,6 +69,6 @@ def test_too_few_different_rows_warn_and_too_few_rows_are_refused():
 
 def test_the_engine_itself_needs_no_scikit_learn():
     script = (
-        "import sys; from lloydlab.engine.precompile import precompile; precompile(); print('sklearn' in sys.modules)"
+        "import sys; from lloydlab.analysis.precompile import precompile; precompile(); print('sklearn' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"

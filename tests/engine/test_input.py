@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from numba.core.registry import CPUDispatcher
 
+from lloydlab.analysis.precompile import precompile
 from lloydlab.engine.plan import STARTS, Plan
 from lloydlab.engine.points import Points
-from lloydlab.engine.precompile import precompile
 from lloydlab.engine.run import fit
 from lloydlab.errors import BadInput
 from tests.engine import twin

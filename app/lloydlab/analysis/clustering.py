@@ -150,10 +150,6 @@ class Clustering(Prepared):
         """A column of the table, without the rows that were left out."""
         return column if len(self.kept) == len(column) else column[self.kept]
 
-    def check_cluster(self, cluster: int) -> None:
-        if not 0 <= cluster < self.k:
-            raise BadInput(f"There is no cluster with index {cluster}. Choose one from 0 to {self.k - 1}.")
-
 
 def check_names(names: Sequence[str], k: int) -> None:
     if len(names) > k:

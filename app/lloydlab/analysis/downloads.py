@@ -1,7 +1,7 @@
 """The one table of files that a clustering can be written to."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.export.csv import centroids_csv, history_csv, rows_csv
@@ -9,12 +9,11 @@ from lloydlab.analysis.export.report import Context, report
 from lloydlab.analysis.export.xlsx import rows_xlsx
 from lloydlab.analysis.model import Model
 
-CSV = "text/csv"
+CSV, HTML, JSON = "text/csv", "text/html", "application/json"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-@dataclass(frozen=True)
-class Download:
+class Download(NamedTuple):
     title: str
     line: str
     media_type: str
@@ -26,30 +25,20 @@ DOWNLOADS = {
         "Rows with their clusters (CSV)",
         "Every row and cell as it was typed, with cluster, name and distance.",
         CSV,
-        lambda clustering, _: rows_csv(clustering.labelled),
+        lambda c, _: rows_csv(c.labelled),
     ),
     "export.xlsx": Download(
-        "Rows with their clusters (Excel)",
-        "The same, as a workbook.",
-        XLSX,
-        lambda clustering, _: rows_xlsx(clustering.labelled),
+        "Rows with their clusters (Excel)", "The same, as a workbook.", XLSX, lambda c, _: rows_xlsx(c.labelled)
     ),
-    "report.html": Download(
-        "Report", "Plots, profiles and method in one file that opens offline.", "text/html", report
-    ),
+    "report.html": Download("Report", "Plots, profiles and method in one file that opens offline.", HTML, report),
     "model.json": Download(
-        "Model",
-        "For assigning next month's file to these clusters.",
-        "application/json",
-        lambda clustering, _: [Model.of(clustering).to_json()],
+        "Model", "For assigning next month's file to these clusters.", JSON, lambda c, _: [Model.of(c).to_json()]
     ),
     "centroids.csv": Download(
         "Centroids",
-        "In the file's units. Where a column is on a log scale, they are close to geometric means.",
+        "In the file's units. On a log scale, they are not plain means.",
         CSV,
-        lambda clustering, _: centroids_csv(clustering),
+        lambda c, _: centroids_csv(c),
     ),
-    "history.csv": Download(
-        "Iteration history", "The cost and centroids of every step.", CSV, lambda clustering, _: history_csv(clustering)
-    ),
+    "history.csv": Download("Iteration history", "Every step's cost and centroids.", CSV, lambda c, _: history_csv(c)),
 }

@@ -34,11 +34,8 @@ def facts(result: Result, explain: bool, check: bool, compare: str | None) -> di
         "warnings": result.warnings,
     }
     if explain:
-        found |= {
-            "profile": profile(clustering, limit=N_PROFILED),
-            "rules": result.rules(),
-            "examples": result.examples(1),
-        }
+        found["profile"] = profile(clustering, limit=N_PROFILED)
+        found |= {"rules": result.rules(), "examples": result.examples(1)}
     if check:
         with progress("Resampling") as watch:
             found |= {"silhouette": result.silhouette(), "stability": result.stability(watch)}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lloydlab.distributed.detect import is_dask
+from lloydlab.distributed.workers import is_dask
 from lloydlab.engine import estimator
 from lloydlab.errors import BadInput
 

@@ -1,10 +1,21 @@
-"""The Dask cluster that a command runs on."""
+"""Telling a Dask collection from an array, and finding workers for it. Dask is imported only when it is needed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
-from lloydlab.distributed.detect import require_dask
 from lloydlab.errors import LloydlabError
+
+
+def is_dask(data: object) -> bool:
+    if found := hasattr(data, "__dask_graph__"):
+        require_dask()
+    return found
+
+
+def require_dask() -> None:
+    if not find_spec("distributed"):
+        raise LloydlabError("A table in several parts needs Dask's scheduler. Install it: pip install 'lloydlab[dask]'")
 
 
 @contextmanager

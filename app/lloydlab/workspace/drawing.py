@@ -66,7 +66,7 @@ def _drawn(store: Store, session: Session, view: View) -> _Drawn:
         axes = display_axes(data.recipe, matrix, view.axes or None)
         if view.flat and len(axes.axes) == 3:
             axes = display_axes(data.recipe, matrix, [axis.name for axis in axes.axes[:2]])
-        sample = display_sample(matrix, ROWS_3D if len(axes.axes) == 3 else ROWS_FLAT)
+        sample = display_sample(data.points, ROWS_3D if len(axes.axes) == 3 else ROWS_FLAT)
         points = data.points if len(sample) == len(matrix) else Points(matrix[sample])
         return _Drawn(axes, sample, points)
 

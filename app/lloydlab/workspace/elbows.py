@@ -1,7 +1,5 @@
 """Elbows of stored datasets, as jobs."""
 
-import time
-
 from lloydlab.analysis.pipeline import given_k
 from lloydlab.errors import BadInput
 from lloydlab.settings.clustering import ElbowSettings, Settings
@@ -21,9 +19,6 @@ def k_for(store: Store, dataset_id: str, settings: Settings) -> int:
     if k := given_k(settings):
         return k
     job = start(store, dataset_id, matrices.add_recipe(store, dataset_id, settings), settings.only(ElbowSettings))
-    while job.status in ("queued", "running"):
-        time.sleep(jobs.POLL_SECONDS)
-        job = jobs.get(store, job.id)
-    if job.status != "done":
-        raise BadInput(job.error or "The elbow that was to choose K has been cancelled. Give `k`, or ask again.")
+    if (job := jobs.wait(store, job)).status == "cancelled":
+        raise BadInput("The elbow that was to choose K has been cancelled. Give `k`, or ask again.")
     return int(job.result["k"])

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -11,7 +12,7 @@ from typing import Any, Literal
 from pydantic_core import to_json
 
 from lloydlab.engine.threads import give_way
-from lloydlab.errors import Busy, NotFound, StorageFault
+from lloydlab.errors import BadInput, Busy, NotFound, StorageFault
 from lloydlab.progress import Cancelled
 from lloydlab.workspace import limits
 from lloydlab.workspace.failures import explain
@@ -47,9 +48,7 @@ def submit(store: Store, dataset_id: str, task: Task, session_id: str | None = N
         if not same:
             (n_queued,) = db.execute("SELECT count(*) FROM jobs WHERE status = 'queued'").fetchone()
             if n_queued >= store.config.max_queued_jobs:
-                raise Busy(
-                    f"{n_queued} jobs are waiting, which is the limit (LLOYDLAB_MAX_QUEUED_JOBS). Try again soon."
-                )
+                raise Busy(f"{n_queued} jobs are waiting, which is the limit (LLOYDLAB_MAX_QUEUED_JOBS). Try later.")
             db.execute(
                 "INSERT INTO jobs (id, dataset_id, session_id, kind, request) VALUES (?,?,?,?,?)", (job_id, *key)
             )
@@ -65,6 +64,16 @@ def get(store: Store, job_id: str) -> Job:
     return Job(
         row["id"], row["status"], row["progress"], json.loads(row["result"] or "null"), row["error"], row["kind"]
     )
+
+
+def wait(store: Store, job: Job, is_enough: Callable[[], bool] = lambda: False) -> Job:
+    """The job once it has ended, or has done enough. Its failure is raised."""
+    while job.status in ("queued", "running") and not is_enough():
+        time.sleep(POLL_SECONDS)
+        job = get(store, job.id)
+    if job.status == "failed":
+        raise BadInput(job.error)
+    return job
 
 
 def require_access(store: Store, owner: str, job_id: str, dataset_id: str | None = None) -> None:

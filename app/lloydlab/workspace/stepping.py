@@ -3,9 +3,7 @@
 import time
 
 from lloydlab.engine.plan import Step
-from lloydlab.errors import BadInput
 from lloydlab.workspace import iterations, jobs
-from lloydlab.workspace.jobs import POLL_SECONDS
 from lloydlab.workspace.sessions import Session
 from lloydlab.workspace.store import Store
 from lloydlab.workspace.tasks import Finish
@@ -21,12 +19,11 @@ def finish(store: Store, session: Session) -> jobs.Job:
 
 def iteration(store: Store, session: Session, n: int) -> Step:
     """Iteration n, or the last if the run ends before it."""
-    job = None
-    while n > 0 and session.settings.search == "thorough":
-        if iterations.answers(iterations.latest(store, session, n), n):
-            break
-        job = jobs.get(store, job.id) if job and job.status != "cancelled" else finish(store, session)
-        if job.status == "failed":
-            raise BadInput(job.error)
-        time.sleep(POLL_SECONDS)
+
+    def is_stored() -> bool:
+        return iterations.answers(iterations.latest(store, session, n), n)
+
+    while n > 0 and session.settings.search == "thorough" and not is_stored():
+        jobs.wait(store, finish(store, session), is_stored)
+        time.sleep(jobs.POLL_SECONDS)  # A cancelled search takes a moment to store its best so far.
     return iterations.reach(store, session, n)

@@ -10,13 +10,8 @@ import { readingForm } from "./reading-form.js";
 
 function outcome({ n_rows, n_far, clusters, warnings }, fields) {
   const names = clusters.map(({ name }) => name);
-  const rows = clusters.map((c) => [
-    named(names, c.cluster),
-    number(c.size),
-    percent(c.share),
-    percent(c.original_share),
-    number(c.n_far),
-  ]);
+  const shares = (c) => [c.share, c.original_share].map(percent);
+  const rows = clusters.map((c) => [named(names, c.cluster), number(c.size), ...shares(c), number(c.n_far)]);
   const download = async () => {
     const href = URL.createObjectURL(await upload("assignments.csv", fields));
     h("a", { href, download: `${fields.file.name.replace(/\.\w+$/, "")}-clusters.csv` }).click();
@@ -50,13 +45,8 @@ export function assignForm(session_id) {
       fill(answer, failure(error.message), reading);
     }
   });
-  return h(
-    "div.stack",
-    h(
-      "p",
-      "Each row goes to its nearest centroid, prepared as the first file was. Columns are matched by name, and nothing is stored.",
-    ),
-    h("div.fields", !session_id && labelled("Saved model", model), labelled("New file", file)),
-    answer,
-  );
+  const hint =
+    "Each row goes to its nearest centroid, prepared as the first file was. Columns are matched by name, and nothing is stored.";
+  const choosers = h("div.fields", !session_id && labelled("Saved model", model), labelled("New file", file));
+  return h("div.stack", h("p", hint), choosers, answer);
 }

@@ -7,13 +7,8 @@ const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 export function control({ name, kind, choices, labels, minimum, help, default: usual }) {
   const shared = { name, title: help };
   if (kind === "flag") return h("input", { ...shared, type: "checkbox" });
-  if (kind === "choice") {
-    return h(
-      "select",
-      shared,
-      choices.map((value) => h("option", { value }, labels[value] ?? capitalised(value))),
-    );
-  }
+  const options = choices.map((value) => h("option", { value }, labels[value] ?? capitalised(value)));
+  if (kind === "choice") return h("select", shared, options);
   const limits = kind === "text" ? {} : { type: "number", min: minimum ?? "", step: kind === "whole" ? 1 : "any" };
   return h("input", { ...shared, ...limits, required: usual != null, placeholder: "Find out" });
 }

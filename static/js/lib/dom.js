@@ -35,6 +35,13 @@ export function select(label, options, value, onPick) {
 
 export const quietButton = (text, onclick, more) => h("button.quiet", { onclick, ...more }, text);
 
+export const section = (title, ...children) => h("section.stack", h("h2", title), children);
+
+export function form(action, submit, ...children) {
+  const onsubmit = (event) => event.preventDefault() ?? submit();
+  return h("form.stack", { onsubmit }, children, h("p", h("button.primary", { type: "submit" }, action)));
+}
+
 export const failure = (...children) => h("p.note.error", { role: "alert" }, children);
 
 /** A bar whose `show(done)` moves it. At 0 and at 1 nobody knows how long is left, and it says only that work goes on. */
@@ -48,11 +55,8 @@ export function progress(label) {
 export function table(label, header, rows) {
   const isNumber = (cell) => /^([-−+<>]?[\d.,]+%?|–)$/.test(cell?.textContent ?? cell);
   const numeric = header.map((_, i) => rows.filter((row) => isNumber(row[i])).length > rows.length / 2);
-  const line = (tag) => (cells) =>
-    h(
-      "tr",
-      cells.map((cell, i) => h(numeric[i] ? `${tag}.number` : tag, cell?.length > 40 ? { title: cell } : {}, cell)),
-    );
+  const cell = (tag, text, i) => h(numeric[i] ? `${tag}.number` : tag, text?.length > 40 ? { title: text } : {}, text);
+  const line = (tag) => (texts) => h("tr", ...texts.map((text, i) => cell(tag, text, i)));
   const content = h("table", h("thead", line("th")(header)), h("tbody", rows.map(line("td"))));
   return h("div.scroll", { tabIndex: 0, role: "group", ariaLabel: label }, content);
 }

@@ -2,7 +2,7 @@
 
 import { control, labelled, read, write } from "./controls.js";
 import { declared } from "./declared.js";
-import { h, select, table } from "./dom.js";
+import { form, h, select, table } from "./dom.js";
 import { counted } from "./format.js";
 
 const ENCODINGS = "utf-8 utf-16le windows-1250 windows-1251 windows-1252 shift_jis gbk big5 euc-kr".split(" ");
@@ -21,23 +21,14 @@ export function readingForm(options, found, onSubmit) {
     if (!choices.length) return Object.assign(write(control(setting), options[name]), { placeholder: finding });
     return select(label, [[AUTOMATIC, finding], ...choices], String(options[name] ?? AUTOMATIC));
   };
-  const fields = declared.forms.reading
-    .filter(({ name }) => isOffered[name] ?? true)
-    .map((each) => [each, inputOf(each)]);
-  const onsubmit = (event) => {
-    event.preventDefault();
-    const given = fields.map(([{ name }, input]) => [name, input.options ? input.value : read(input)]);
+  const settings = declared.forms.reading.filter(({ name }) => isOffered[name] ?? true);
+  const inputs = settings.map(inputOf);
+  const submit = () => {
+    const given = inputs.map((input, i) => [settings[i].name, input.options ? input.value : read(input)]);
     onSubmit(Object.fromEntries(given.filter(([, value]) => value !== AUTOMATIC)));
   };
-  return h(
-    "form.stack",
-    { onsubmit },
-    h(
-      "div.fields",
-      fields.map(([{ label }, input]) => labelled(label, input)),
-    ),
-    h("p", h("button.primary", { type: "submit" }, "Read it again")),
-  );
+  const fields = settings.map(({ label }, i) => labelled(label, inputs[i]));
+  return form("Read it again", submit, h("div.fields", fields));
 }
 
 export function readingReport({ reading, warnings, n_rows, columns }) {

@@ -37,11 +37,8 @@ function trace({ is3D }, [x, y, z], more) {
 /** A trace through points in the file's units. A null breaks the line. */
 function through(space, points, more) {
   const drawn = points.map((point) => point && space.to(point));
-  return trace(
-    space,
-    [0, 1, 2].map((j) => drawn.map((point) => point?.[j] ?? null)),
-    more,
-  );
+  const columns = [0, 1, 2].map((j) => drawn.map((point) => point?.[j] ?? null));
+  return trace(space, columns, more);
 }
 
 function pick(values, indexes) {
@@ -60,12 +57,8 @@ function rowTraces(space, { scene, session, step, labels, earlierLabels }) {
   }
   if (step.last && moved.length > scene.rows.length / 20) moved.length = 0; // So many rings would hide the result.
   const size = Math.min(6, Math.max(1.6, 11 / Math.log10(scene.rows.length + 10) ** 1.25)) * (space.is3D ? 1 : 1.9);
-  const of = (indexes, more) =>
-    trace(
-      space,
-      space.columns.map((column) => pick(column, indexes)),
-      more,
-    );
+  const columnsOf = (indexes) => space.columns.map((column) => pick(column, indexes));
+  const of = (indexes, more) => trace(space, columnsOf(indexes), more);
   const names = labels ? session.plot_names : ["Not yet assigned"];
   const isShared = names.length > N_MARKS; // A trace then holds several clusters, so each row names its own.
   const marks = members.map((indexes, mark) => {
@@ -92,10 +85,8 @@ function centroidTraces(space, { session, run, step }, positions) {
     .map((earlier) => earlier.positions);
   const trails = positions.flatMap((position, i) => [...history.map((earlier) => earlier[i]), position, null]);
   const color = themeColour("ink");
-  const [line, dots] = [
-    { color, width: space.is3D ? 3 : 1.25 },
-    { color, size: space.is3D ? 2 : 4 },
-  ];
+  const line = { color, width: space.is3D ? 3 : 1.25 };
+  const dots = { color, size: space.is3D ? 2 : 4 };
   const marker = space.is3D
     ? { symbol: "x", size: 1.5, color }
     : {
@@ -130,16 +121,10 @@ function numbers(space, { step }, positions) {
 }
 
 function territories(space, picture) {
-  const style = {
-    name: "Territory",
-    mode: "lines",
-    fill: "toself",
-    line: { width: 1, color: themeColour("edge") },
-    hoverinfo: "skip",
-  };
-  return (picture.territories ?? []).map((outline, i) =>
-    through(space, outline, { ...style, fillcolor: `${colour(i)}1f` }),
-  );
+  const line = { width: 1, color: themeColour("edge") };
+  const style = { name: "Territory", mode: "lines", fill: "toself", line, hoverinfo: "skip" };
+  const shaded = (outline, i) => through(space, outline, { ...style, fillcolor: `${colour(i)}1f` });
+  return picture.territories?.map(shaded) ?? [];
 }
 
 /** A function from the centroids' positions to the figure. The rows are laid out once, for every frame of a glide. */

@@ -3,7 +3,7 @@
 import { get, post, send, uploadForJson } from "../lib/api.js";
 import { assignForm } from "../lib/assign-form.js";
 import { latest } from "../lib/async.js";
-import { $, copyable, failure, fill, h, openDialog, progress } from "../lib/dom.js";
+import { $, copyable, failure, fill, form, h, openDialog, progress } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { readingForm } from "../lib/reading-form.js";
 
@@ -18,8 +18,9 @@ const upload = latest(async (current, file, options) => {
     const { id } = await current(uploadForJson("datasets", { ...options, file }, onProgress));
     location.assign(`datasets/${id}`);
   } catch (error) {
-    const form = readingForm(options, {}, (chosen) => upload(file, chosen));
-    const again = error.status === 422 && file.size > 0 && h("details.card", h("summary", "Say how to read it"), form);
+    const fields = readingForm(options, {}, (chosen) => upload(file, chosen));
+    const again =
+      error.status === 422 && file.size > 0 && h("details.card", h("summary", "Say how to read it"), fields);
     fill($("upload"), failure(`${file.name}: ${error.message}`), again);
   }
 });
@@ -50,7 +51,7 @@ function listenForFiles() {
 async function showSamples() {
   for (const { name, kind, title, line, credit } of await get("samples")) {
     $(kind).append(
-      h("a.tile.card", { href: `samples/${name}` }, h("strong", title), line, credit && h("small", credit)),
+      h("a.tile.card.stack", { href: `samples/${name}` }, h("strong", title), line, credit && h("small", credit)),
     );
   }
 }
@@ -63,8 +64,8 @@ function editing(path, name, loss) {
   };
   const rename = () => {
     const input = h("input.grow", { value: name, ariaLabel: "Name", required: true, maxLength: 200 });
-    const onsubmit = (event) => event.preventDefault() ?? done("PATCH", { name: input.value });
-    openDialog("Rename", h("form.row", { onsubmit }, input, h("button.primary", { type: "submit" }, "Rename")));
+    const submit = () => done("PATCH", { name: input.value });
+    openDialog("Rename", form("Rename", submit, input));
     input.select();
   };
   const remove = () => {
@@ -87,19 +88,15 @@ function storedDataset({ id, name, n_rows, used_at }) {
     });
     fill(sessions, lines.length ? lines : h("small", "None yet. Open the file to start one."));
   };
-  return h(
-    "div.card.stored",
-    h(
-      "div.row",
-      h("a.grow.clip", { href: `datasets/${id}` }, h("strong", name)),
-      editing(`datasets/${id}`, name, "Its rows leave the server's disk, with every session and shared link."),
-    ),
-    h(
-      "small",
-      `${counted(n_rows, "row")} · ${new Date(used_at * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" })}`,
-    ),
-    h("details", { ontoggle }, h("summary", "Sessions"), sessions),
+  const link = h("a.grow.clip", { href: `datasets/${id}` }, h("strong", name));
+  const actions = editing(
+    `datasets/${id}`,
+    name,
+    "Its rows leave the server's disk, with every session and shared link.",
   );
+  const day = new Date(used_at * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" });
+  const details = h("details", { ontoggle }, h("summary", "Sessions"), sessions);
+  return h("div.card.stored", h("div.row", link, actions), h("small", `${counted(n_rows, "row")} · ${day}`), details);
 }
 
 async function showStored() {

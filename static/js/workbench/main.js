@@ -18,17 +18,11 @@ import { setUpSettings } from "./views/settings.js";
 // The scatter comes first, so that it is drawn before the rest gives Plotly a new layout to wait for.
 const VIEWS = [setUpScatter, setUpPlayer, setUpEditor, setUpSettings, setUpColumns, setUpElbow, setUpMasthead];
 
-watch(
-  ({ n_waiting }) => [n_waiting > 0],
-  (isWaiting) => Object.assign($("waiting"), { hidden: !isWaiting }),
-);
-watch(
-  ({ picture }) => [picture != null],
-  (isOpen) => {
-    $("workbench").inert = !isOpen;
-    if (isOpen) for (const setUp of [startJobs, ...VIEWS, setUpNotices, setUpClusters, setUpPanels]) setUp();
-  },
-);
+watch([({ n_waiting }) => n_waiting > 0], (isWaiting) => Object.assign($("waiting"), { hidden: !isWaiting }));
+watch([({ picture }) => picture != null], (isOpen) => {
+  $("workbench").inert = !isOpen;
+  if (isOpen) for (const setUp of [startJobs, ...VIEWS, setUpNotices, setUpClusters, setUpPanels]) setUp();
+});
 
 const load = () => waitFor(open()).catch((error) => report(error, load));
 addEventListener("popstate", load);

@@ -7,6 +7,7 @@ from sklearn.decomposition import PCA
 
 from lloydlab.analysis.plotting.axes import display_axes
 from lloydlab.analysis.plotting.downsample import display_sample
+from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
 from lloydlab.settings.clustering import PreparationSettings
 from lloydlab.tables import fit_recipe, from_frame
@@ -57,12 +58,12 @@ def test_small_group_is_drawn_despite_a_larger_one_farther_out():
     matrix = rng.normal(size=(1_000_000, 4)) + 1e9
     matrix[500:530, 0] += 10
     matrix[-5000:, 1] += 100 + rng.exponential(20, 5000)
-    rows = display_sample(matrix)
+    rows = display_sample(Points(matrix))
     assert len(rows) == 20_000 and (np.diff(rows) > 0).all()
     assert np.isin(np.arange(500, 530), rows).sum() >= 20
-    assert np.array_equal(rows, display_sample(matrix))
+    assert np.array_equal(rows, display_sample(Points(matrix)))
 
 
 def test_small_or_flat_matrix_can_be_sampled():
-    assert display_sample(np.zeros((5, 2))).tolist() == [0, 1, 2, 3, 4]
-    assert len(set(display_sample(np.zeros((50, 2)), 7))) == 7
+    assert display_sample(Points(np.zeros((5, 2)))).tolist() == [0, 1, 2, 3, 4]
+    assert len(set(display_sample(Points(np.zeros((50, 2))), 7))) == 7

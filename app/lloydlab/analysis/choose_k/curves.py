@@ -62,9 +62,8 @@ class Scorer:
             **self.groups(centroids, sizes),
         }
         if np.ptp(few):
-            values["silhouette"] = float(
-                silhouette_samples(self.sample.matrix[: len(few)], few, portion(watch, 0, 0)).mean()
-            )
+            scores = silhouette_samples(self.sample.matrix[: len(few)], few, portion(watch, 0, 0))
+            values["silhouette"] = float(scores.mean())
         if cost:  # Round Gaussians of one variance, each row in its own cluster (Pelleg and Moore 2000).
             misfit = n * d * (math.log(2 * math.pi * cost / (n * d)) + 1) - 2 * sizes @ np.log(sizes / n)
             values["bic"] = float(misfit + k * (d + 1) * math.log(n))

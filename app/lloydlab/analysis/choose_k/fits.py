@@ -78,9 +78,8 @@ class FitsByK:
 
     def _repair(self, fewer: int, more: int, watch: ProgressCallback) -> None:
         """The search did worse with more clusters. Adding the farthest rows to the smaller solution cannot."""
-        centroids = np.array(
-            self._starts.get(fewer) or best_found(self.points, fewer, self.seed, watch=watch).centroids
-        )
+        smaller = self._starts.get(fewer) or best_found(self.points, fewer, self.seed, watch=watch).centroids
+        centroids = np.array(smaller)
         while len(centroids) < more:
             watch(1)
             centroids = np.vstack((centroids, self.points.matrix[assign(self.points, centroids)[1].argmax()]))

@@ -10,7 +10,6 @@ from lloydlab.analysis.clustering import Clustering, once
 from lloydlab.analysis.explain.levels import level_codes
 from lloydlab.engine.arrays import Floats
 from lloydlab.engine.metrics.contingency import contingency
-from lloydlab.errors import BadInput
 from lloydlab.formatting import percent
 from lloydlab.tables import Column, Feature
 
@@ -59,8 +58,6 @@ def profile(
     clustering: Clustering, offset: int = 0, limit: int = 30, features_only: bool = False, search: str = ""
 ) -> Profile:
     """A page of the columns whose name holds `search`, ranked by separation. IDs are left out. Every row counts."""
-    if offset < 0 or limit < 1:
-        raise BadInput(f"The offset is {offset} and the limit {limit}. Give an offset from 0 and a limit from 1.")
     features = set(clustering.recipe.names)
     found = [
         (column, separation)

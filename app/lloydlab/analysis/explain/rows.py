@@ -65,8 +65,6 @@ def rows(
     column_offset: int = 0,
 ) -> RowPage:
     """A page of the table's rows, or of one cluster's. Naming a `column` sorts by it. Blanks come last either way."""
-    if min(offset, column_offset) < 0 or limit < 1:
-        raise BadInput("An offset is negative, or the limit is below 1. Give offsets from 0 and a limit from 1.")
     if sort == "column" and column is None:
         raise BadInput("No column is named to sort by. Name one, or sort by row, cluster or distance.")
     request = sort, column, descending, cluster
@@ -124,15 +122,13 @@ def _order(clustering: Clustering, sort: SortBy, column: str | None, descending:
     table, by_row = clustering.table, clustering.labelled.by_row
     chosen = np.arange(table.n_rows)
     if cluster is not None:
-        clustering.check_cluster(cluster)
+        if cluster >= clustering.k:
+            raise BadInput(f"There is no cluster with index {cluster}. Choose one from 0 to {clustering.k - 1}.")
         chosen = clustering.kept[clustering.members[cluster]]
     if column is not None and table.column(column).mean is None:
         text = take(pc.utf8_lower(as_text(table.cells(column))), chosen)
-        return chosen.take(
-            np.from_dlpack(
-                pc.array_sort_indices(text.combine_chunks(), "descending" if descending else "ascending")
-            ).astype(np.intp)
-        )
+        order = pc.array_sort_indices(text.combine_chunks(), "descending" if descending else "ascending")
+        return chosen.take(np.from_dlpack(order).astype(np.intp))
     if column is not None:
         keys = table.numbers(column)
     elif sort == "row":
@@ -146,12 +142,9 @@ def _fetch(clustering: Clustering, indexes: Indexes, columns: list[str]) -> list
     texts = [_texts(clustering.table, name, indexes) for name in columns]
     places = clustering.kept.searchsorted(indexes).clip(max=len(clustering.kept) - 1)
     fetched = []
-    for position, (row, place) in enumerate(zip(indexes.tolist(), places, strict=True)):
-        cells = [column[position] for column in texts]
-        if clustering.kept[place] == row:
-            fetched.append(Row(row, int(clustering.labels[place]), float(clustering.distances[place]), cells))
-        else:
-            fetched.append(Row(row, None, None, cells))
+    for row, place, *cells in zip(indexes.tolist(), places, *texts, strict=True):
+        own = int(clustering.labels[place]), float(clustering.distances[place])
+        fetched.append(Row(row, *own, cells) if clustering.kept[place] == row else Row(row, None, None, cells))
     return fetched
 
 

@@ -77,10 +77,8 @@ def rules(clustering: Clustering) -> Rules:
         threshold = _rounded(feature, tree.threshold[node] * deviation[column] + mean[column], values)
         is_low = values <= feature.from_units(np.array([threshold]))
         above, at_most = bounds.get(column, (None, None))
-        low, high = (
-            {column: pair} if 0 < is_low.sum() < len(rows) else {}
-            for pair in [(above, threshold), (threshold, at_most)]
-        )
+        is_split = 0 < is_low.sum() < len(rows)
+        low, high = ({column: pair} if is_split else {} for pair in [(above, threshold), (threshold, at_most)])
         yield from leaves(tree.children_left[node], rows[is_low], bounds | low)
         yield from leaves(tree.children_right[node], rows[~is_low], bounds | high)
 

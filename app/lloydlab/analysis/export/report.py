@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from lloydlab import __version__, formatting, resources
 from lloydlab.analysis.choose_k import Choice
 from lloydlab.analysis.clustering import Clustering
-from lloydlab.analysis.explain.distribution import distribution
-from lloydlab.analysis.explain.notes import STOPS, changes_in_words
-from lloydlab.analysis.explain.profile import profile
-from lloydlab.analysis.explain.rules import rules
-from lloydlab.analysis.explain.summaries import summaries
+from lloydlab.analysis.explain import distribution, notes, profile, rules, summaries
 from lloydlab.analysis.export.command import command
 from lloydlab.analysis.plotting import figures, palette, scatter
 from lloydlab.analysis.validate.silhouette import silhouette
@@ -35,10 +31,12 @@ def report(clustering: Clustering, context: Context) -> Iterator[bytes]:
     """Plots, profiles, rules and method."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    columns = profile(clustering, limit=N_COLUMNS)
+    columns = profile.profile(clustering, limit=N_COLUMNS)
     charts = figures.overview(clustering, context.choice, name_rows=False)
     for i, column in enumerate(columns.columns[:N_DISTRIBUTIONS]):
-        charts[f"spread-{i}"] = figures.distribution_chart(clustering, distribution(clustering, column.name))
+        charts[f"spread-{i}"] = figures.distribution_chart(
+            clustering, distribution.distribution(clustering, column.name)
+        )
 
     loader = FileSystemLoader(resources.folder("templates"))
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -47,14 +45,14 @@ def report(clustering: Clustering, context: Context) -> Iterator[bytes]:
         title=context.file_name or "Data frame",
         clustering=clustering,
         names=clustering.names,
-        summaries=summaries(clustering),
+        summaries=summaries.summaries(clustering),
         profile=columns,
-        rules=rules(clustering),
+        rules=rules.rules(clustering),
         silhouette=silhouette(clustering),
         stability=context.stability,
         command=context.file_name and command(clustering, context.file_name, context.read),
-        changes=changes_in_words(clustering.recipe.changes),
-        stop=STOPS[clustering.step.stop_reason],
+        changes=notes.changes_in_words(clustering.recipe.changes),
+        stop=notes.STOPS[clustering.step.stop_reason],
         figures={name: chart.figure() for name, chart in charts.items()},
         n_drawn=scatter.N_POINTS,
         colour=palette.colour,

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from lloydlab.analysis.plotting.palette import template
@@ -16,8 +16,8 @@ class Chart:
     title: str
     data: list[Json]
     layout: Json
-    header: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
+    header: Sequence[str] = ()
+    rows: Sequence[list[str]] = ()
     height: int = 320
     """In pixels, where nothing else decides it."""
 

@@ -5,7 +5,7 @@ import numpy as np
 from lloydlab.analysis.choose_k import Choice
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.distribution import Distribution
-from lloydlab.analysis.explain.profile import Profile, profile
+from lloydlab.analysis.explain.profile import ColumnProfile, Profile, profile
 from lloydlab.analysis.plotting.chart import Chart, Json, escape_plotly, guide, named_axis
 from lloydlab.analysis.plotting.curves import cost_chart, elbow_chart
 from lloydlab.analysis.plotting.palette import colour
@@ -30,28 +30,24 @@ def heat_map(clustering: Clustering, page: Profile, width: int = 960) -> Chart:
     """Colours in standard deviations, and as much text in the file's units as fits in so many pixels."""
     names, columns, is_narrow = clustering.names, page.columns, width < 480
     letters = int((width - (110 if is_narrow else 240)) / len(names) / 6.5)
-    hovers = [
-        [
-            f"<b>{escape_plotly(column.name)}</b><br>{escape_plotly(name)}: {escape_plotly(cell.text)}"
-            f"<br>Overall: {escape_plotly(column.overall.text)}"
-            for name, cell in zip(names, column.clusters, strict=True)
-        ]
-        for column in columns
-    ]
+    hover = "<b>{}</b><br>{}: {}<br>Overall: {}".format
+
+    def hovers(column: ColumnProfile) -> list[str]:
+        cells = zip(names, column.clusters, strict=True)
+        return [hover(*map(escape_plotly, [column.name, name, cell.text, column.overall.text])) for name, cell in cells]
+
     ends = {"tickvals": [-1.8, 0, 1.8], "ticktext": ["low", "usual", "high"]}
     trace = _cells([[cell.heat for cell in column.clusters] for column in columns], zmin=-2, zmax=2) | {
         "text": [[escape_plotly(cell.text, max(letters, 1)) for cell in column.clusters] for column in columns],
         "texttemplate": "%{text}" if letters >= 6 else "",
-        "hovertext": hovers,
+        "hovertext": list(map(hovers, columns)),
         "hoverinfo": "text",
         "colorbar": {"thickness": 8, "outlinewidth": 0, "len": 140, "lenmode": "pixels", **ends},
         "showscale": not is_narrow,
     }
     titles = [column.name if column.is_feature else f"({column.name})" for column in columns]
-    layout = {
-        "xaxis": named_axis(names, 28, side="top"),
-        "yaxis": named_axis(titles, 14 if is_narrow else 24, autorange="reversed"),
-    }
+    down = named_axis(titles, 14 if is_narrow else 24, autorange="reversed")
+    layout = {"xaxis": named_axis(names, 28, side="top"), "yaxis": down}
     rows = [
         [c.name, percent(c.separation)]
         + [f"{cell.text} ({cell.median_text})" if cell.median_text else cell.text for cell in [c.overall, *c.clusters]]

@@ -92,7 +92,7 @@ def _ticks(feature: Feature, low: float, high: float) -> Json:
 def scatter_chart(clustering: Clustering, axes: Sequence[str] | None = None, *, name_rows: bool = True) -> Chart:
     """Up to 5,000 rows by cluster, with the centroids as X marks. One axis is drawn against the clusters."""
     matrix, names = clustering.points.matrix, [escape_plotly(name) for name in clustering.names]
-    view, sample = display_axes(clustering.recipe, matrix, axes), display_sample(matrix, N_POINTS)
+    view, sample = display_axes(clustering.recipe, matrix, axes), display_sample(clustering.points, N_POINTS)
     scene, labels, is_3d = scene_of(clustering, view, sample), clustering.labels[sample], len(view.axes) == 3
 
     def placed(points: Floats, heights: Floats) -> Json:

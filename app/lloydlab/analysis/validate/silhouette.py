@@ -47,8 +47,7 @@ def silhouette(clustering: Clustering) -> Silhouette:
     for cluster in np.unique(labels).tolist():
         own = np.sort(scores[labels == cluster])
         bars = quantiles(own, min(len(own), max(3, N_BARS * len(own) // len(rows))))[::-1]
-        clusters[cluster] = ClusterSilhouette(
-            cluster, float(own.mean()), float((own < 0).mean()), bars.round(4).tolist()
-        )
+        means = float(own.mean()), float((own < 0).mean())
+        clusters[cluster] = ClusterSilhouette(cluster, *means, bars.round(4).tolist())
     mean = float(np.average(scores, weights=weights))
     return Silhouette(mean, band(mean, SILHOUETTE_WORDS), clusters, len(rows) if len(rows) < n_rows else None)

@@ -82,8 +82,7 @@ def _canopies(matrix: Floats, weights: Floats, centres: Integers, loose_squared:
         for row in range(len(matrix)):
             if distance(matrix, row, matrix, centres[canopy]) <= loose_squared:
                 sizes[canopy] += weights[row]
+                share = weights[row] / sizes[canopy]
                 for column in range(matrix.shape[1]):
-                    means[canopy, column] += (matrix[row, column] - means[canopy, column]) * (
-                        weights[row] / sizes[canopy]
-                    )
+                    means[canopy, column] += (matrix[row, column] - means[canopy, column]) * share
     return means, sizes

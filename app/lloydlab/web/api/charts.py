@@ -6,23 +6,15 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter
 
 from lloydlab.analysis.choose_k.choice import MEASURES, Choice
-from lloydlab.analysis.explain.distribution import Distribution
-from lloydlab.analysis.explain.profile import Profile
+from lloydlab.analysis.explain import distribution, profile
 from lloydlab.analysis.plotting import curves, figures
 from lloydlab.analysis.plotting.chart import Chart
 from lloydlab.analysis.validate.compare_starts import Comparison
 from lloydlab.analysis.validate.silhouette import Silhouette
 from lloydlab.errors import BadInput
+from lloydlab.web.api import results
 from lloydlab.web.api.jobs import JobQuery, get_job
-from lloydlab.web.api.results import (
-    ColumnQuery,
-    IterationQuery,
-    ProfileQuery,
-    get_distribution,
-    get_profile,
-    get_silhouette,
-    result,
-)
+from lloydlab.web.api.results import ColumnQuery, IterationQuery, ProfileQuery, result
 from lloydlab.web.api.sessions import viewed
 from lloydlab.web.guards import store
 from lloydlab.web.routing import Count, route
@@ -61,23 +53,23 @@ class JobChartQuery(JobQuery):
 
 
 @route("GET", "/sessions/<id>/charts/profile")
-def chart_profile(id: str, query: HeatMapQuery) -> Charted[Profile]:
+def chart_profile(id: str, query: HeatMapQuery) -> Charted[profile.Profile]:
     """The profile as a heat map."""
-    found = get_profile(id, query)
+    found = results.get_profile(id, query)
     return Charted(found, figures.heat_map(result(id, query), found, query.width))
 
 
 @route("GET", "/sessions/<id>/charts/distribution")
-def chart_distribution(id: str, query: ColumnQuery) -> Charted[Distribution]:
+def chart_distribution(id: str, query: ColumnQuery) -> Charted[distribution.Distribution]:
     """One column in each cluster."""
-    found = get_distribution(id, query)
+    found = results.get_distribution(id, query)
     return Charted(found, figures.distribution_chart(result(id, query), found))
 
 
 @route("GET", "/sessions/<id>/charts/silhouette")
 def chart_silhouette(id: str, query: IterationQuery) -> Charted[Silhouette]:
     """The rows' silhouettes, by cluster."""
-    found = get_silhouette(id, query)
+    found = results.get_silhouette(id, query)
     return Charted(found, figures.silhouette_chart(result(id, query), found))
 
 

@@ -25,13 +25,10 @@ function crossTable(found, names) {
     return [named(names, i), ...counts.map((n) => (n === most ? h("strong", number(n)) : number(n)))];
   });
   const leftOut = found.n_left_out ? ` Not counted: ${counted(found.n_left_out, "row")} without a group.` : "";
+  const menu = select("Compare with", choices(state), chosen(state), (against) => pick({ against }));
   return h(
     "section.stack",
-    h(
-      "div.row",
-      h("h2", "Clusters against"),
-      select("Compare with", choices(state), chosen(state), (against) => pick({ against })),
-    ),
+    h("div.row", h("h2", "Clusters against"), menu),
     h("p", h("strong", `Adjusted Rand index ${score(found.adjusted_rand_index)}`), `: ${found.agreement}.`),
     table("Cross-table", ["Cluster", ...found.levels], rows),
     h("small", `The index is 1 for the same grouping, and about 0 for unrelated ones.${leftOut}`),
@@ -50,11 +47,8 @@ export function comparePanel() {
     "p",
     "There is nothing to compare with yet: no category column, and no other session. Change a setting to start another.",
   );
-  watch(
-    (state) => [isOpen(state) && !state.others?.busy && !chosen(state)],
-    (isEmpty) => {
-      [content.hidden, nothing.hidden] = [isEmpty, !isEmpty];
-    },
-  );
+  watch([(state) => isOpen(state) && !state.others?.busy && !chosen(state)], (isEmpty) => {
+    [content.hidden, nothing.hidden] = [isEmpty, !isEmpty];
+  });
   return [content, nothing];
 }

@@ -24,10 +24,7 @@ const NAMES = Object.keys(PANELS);
 
 function assignPanel() {
   const element = h("div");
-  watch(
-    ({ picture }) => [picture.session.id],
-    (id) => fill(element, assignForm(id)),
-  );
+  watch(["picture.session.id"], (id) => fill(element, assignForm(id)));
   return element;
 }
 
@@ -78,14 +75,8 @@ export function setUpPanels() {
   fill($("tabs"), NAMES.map(tabButton));
   new IntersectionObserver((entries) => update({ panelInView: entries.at(-1).isIntersecting })).observe($("panel"));
   const contents = Object.fromEntries(NAMES.map((name) => [name, PANELS[name].build()]));
-  watch(({ picture }) => [tabOf(picture), picture.step], drawTabs);
-  watch(
-    ({ subject }) => [subject?.tab],
-    (tab) => fill($("panel"), contents[tab]),
-  );
-  watch(
-    (state) => [!isUpToDate(state)],
-    (ariaBusy) => Object.assign($("panel"), { ariaBusy }),
-  );
-  watch((state) => [!isUpToDate(state) && state.panelInView && !state.playing, state.picture], follow);
+  watch([({ picture }) => tabOf(picture), "picture.step"], drawTabs);
+  watch(["subject.tab"], (tab) => fill($("panel"), contents[tab]));
+  watch([(state) => !isUpToDate(state)], (ariaBusy) => Object.assign($("panel"), { ariaBusy }));
+  watch([(state) => !isUpToDate(state) && state.panelInView && !state.playing, "picture"], follow);
 }

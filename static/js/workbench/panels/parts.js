@@ -31,17 +31,12 @@ function refill(element, content) {
 export function part(tab, name, requestOf, draw) {
   const element = h("div.stack");
   keepLoaded(name, (state) => state.subject?.tab === tab && requestOf(state));
-  watch(
-    (state) => [Boolean(state[name]?.busy)],
-    (ariaBusy) => Object.assign(element, { ariaBusy }),
-  );
-  watch(
-    (state) => [state[name]?.value, state[name]?.error],
-    (value, error) =>
-      refill(
-        element,
-        error ? failure(error) : value ? draw(value, state.subject.session.cluster_names) : progress("Loading"),
-      ),
+  watch([(state) => Boolean(state[name]?.busy)], (ariaBusy) => Object.assign(element, { ariaBusy }));
+  watch([`${name}.value`, `${name}.error`], (value, error) =>
+    refill(
+      element,
+      error ? failure(error) : value ? draw(value, state.subject.session.cluster_names) : progress("Loading"),
+    ),
   );
   return element;
 }
@@ -58,11 +53,8 @@ export function jobPart(name, label, draw, idle) {
       quietButton("Try again", () => retry(name)),
     );
   };
-  watch((state) => [state[name]?.progress], bar.show);
-  watch(
-    (state) => [state[name]?.status, state.subject],
-    () => refill(element, content(state[name])),
-  );
+  watch([`${name}.progress`], bar.show);
+  watch([`${name}.status`, "subject"], () => refill(element, content(state[name])));
   return element;
 }
 

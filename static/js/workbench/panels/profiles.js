@@ -1,7 +1,7 @@
 // What sets the clusters apart: a heat map, one column's distribution, and a few rules.
 
 import { chartSection } from "../../lib/charts.js";
-import { h, quietButton, select, table } from "../../lib/dom.js";
+import { h, quietButton, section, select, table } from "../../lib/dom.js";
 import { number, percent } from "../../lib/format.js";
 import { named } from "../../lib/palette.js";
 import { state } from "../store/state.js";
@@ -21,13 +21,9 @@ function heatMap({ result: { columns, n_columns, offset }, chart }) {
     turn("Previous", offset - PAGE),
     turn("Next", offset + PAGE),
   ];
-  return [
-    chartSection(chart, { controls, onClick: (point) => pick({ column: columns[point.y].name }) }),
-    h(
-      "small",
-      "The columns that separate the clusters most come first. Those in brackets were not clustered. The table adds medians and overall values.",
-    ),
-  ];
+  const hint = "The most telling columns come first. Those in brackets were not clustered. The table adds medians.";
+  const onClick = (point) => pick({ column: columns[point.y].name });
+  return [chartSection(chart, { controls, onClick }), h("small", hint)];
 }
 
 function distribution({ result, chart }) {
@@ -42,9 +38,8 @@ function rules({ rules, accuracy, n_sampled }, names) {
     number(rule.n_rows),
     percent(rule.precision),
   ]);
-  return h(
-    "section.stack",
-    h("h2", "Rules of thumb"),
+  return section(
+    "Rules of thumb",
     h("small", `These thresholds put ${percent(accuracy)} of the rows in the right cluster.${sampled(n_sampled)}`),
     table("Rules", ["Cluster", "When", "Rows", "Right"], rows),
   );
@@ -57,13 +52,7 @@ export function profilesPanel() {
     const column = panel.column ?? profile?.value?.result.columns[0]?.name;
     return column && about("charts/distribution", { column });
   };
-  return h(
-    "div.halves",
-    part("profiles", "profile", heatRequest, heatMap),
-    h(
-      "div.stack",
-      part("profiles", "distribution", distributionRequest, distribution),
-      part("profiles", "rules", () => about("rules"), rules),
-    ),
-  );
+  const spread = part("profiles", "distribution", distributionRequest, distribution);
+  const thresholds = part("profiles", "rules", () => about("rules"), rules);
+  return h("div.halves", part("profiles", "profile", heatRequest, heatMap), h("div.stack", spread, thresholds));
 }

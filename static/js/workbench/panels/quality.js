@@ -1,7 +1,7 @@
 // Whether to trust the clusters: their silhouettes, their stability and, for a small table, a proof.
 
 import { chartSection } from "../../lib/charts.js";
-import { fill, h, table } from "../../lib/dom.js";
+import { fill, h, section, table } from "../../lib/dom.js";
 import { score } from "../../lib/format.js";
 import { named } from "../../lib/palette.js";
 import { state, watch } from "../store/state.js";
@@ -27,24 +27,13 @@ function proof() {
     "small",
     "A proof is within reach only up to 250 rows, or for one feature. Here, the result is the best found.",
   );
-  watch(
-    ({ picture }) => [picture.session.can_prove],
-    (canProve) => fill(offer, canProve ? button : excuse),
-  );
-  return h(
-    "div",
-    { ariaLive: "polite" },
-    jobPart("proof", "Looking for a proof", ({ sentence }) => h("p.note", sentence), offer),
-  );
+  watch(["picture.session.can_prove"], (canProve) => fill(offer, canProve ? button : excuse));
+  const verdict = ({ sentence }) => h("p.note", sentence);
+  return h("div", { ariaLive: "polite" }, jobPart("proof", "Looking for a proof", verdict, offer));
 }
 
-export const qualityPanel = () =>
-  h(
-    "div.halves",
-    part("quality", "silhouette", () => about("charts/silhouette"), silhouette),
-    h(
-      "div.stack",
-      h("section.stack", h("h2", "Stability"), jobPart("stability", "Resampling", stability)),
-      h("section.stack", h("h2", "Is this the least possible cost?"), proof()),
-    ),
-  );
+export function qualityPanel() {
+  const apart = part("quality", "silhouette", () => about("charts/silhouette"), silhouette);
+  const stable = section("Stability", jobPart("stability", "Resampling", stability));
+  return h("div.halves", apart, h("div.stack", stable, section("Is this the least possible cost?", proof())));
+}

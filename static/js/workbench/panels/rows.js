@@ -1,6 +1,6 @@
 // The rows themselves: a paged, sortable table, and each cluster's most typical and most outlying ones.
 
-import { h, quietButton, select, table } from "../../lib/dom.js";
+import { h, quietButton, section, select, table } from "../../lib/dom.js";
 import { number } from "../../lib/format.js";
 import { named } from "../../lib/palette.js";
 import { state } from "../store/state.js";
@@ -45,15 +45,8 @@ function allRows({ rows, columns, n_rows, n_columns, offset }, names) {
   );
   const ours = [heading("Row", "row"), heading("Cluster", "cluster"), heading("Distance", "distance")];
   const header = [...ours, ...columns.map((name) => heading(name, "row", name))];
-  return h(
-    "section.stack",
-    controls,
-    table(
-      "All rows",
-      header,
-      rows.map((row) => cells(names, row)),
-    ),
-  );
+  const lines = rows.map((row) => cells(names, row));
+  return h("section.stack", controls, table("All rows", header, lines));
 }
 
 function examples({ columns, clusters }, names) {
@@ -61,7 +54,7 @@ function examples({ columns, clusters }, names) {
     ["typical", "outlying"].flatMap((kind) => cluster[kind].map((row) => [kind, ...cells(names, row)])),
   );
   const title = "Most typical and most outlying rows";
-  return h("section.stack", h("h2", title), table(title, ["Kind", "Row", "Cluster", "Distance", ...columns], rows));
+  return section(title, table(title, ["Kind", "Row", "Cluster", "Distance", ...columns], rows));
 }
 
 export const rowsPanel = () => [

@@ -19,16 +19,10 @@ function comparison(chart) {
   const tally = (start) =>
     `${start} ${runs.filter(({ init, cost }) => init === start && cost <= best_cost * 1.001).length}`;
   const rows = chart.rows.map((cells, i) => [...cells, quietButton("Replay", () => replay(runs[i]))]);
-  return [
-    chartSection(
-      { ...chart, header: [...chart.header, "Run"], rows },
-      { onClick: (point) => replay(runs[point.pointIndex]) },
-    ),
-    h(
-      "small",
-      `Runs within 0.1% of the best found, out of ${runs.length / starts.length}: ${starts.map(tally).join(", ")}. Click a dot to replay its run.`,
-    ),
-  ];
+  const hint = `Runs within 0.1% of the best found, out of ${runs.length / starts.length}: ${starts.map(tally).join(", ")}.`;
+  const onClick = (point) => replay(runs[point.pointIndex]);
+  const plot = chartSection({ ...chart, header: [...chart.header, "Run"], rows }, { onClick });
+  return [plot, h("small", hint, " Click a dot to replay its run.")];
 }
 
 export function startsPanel() {

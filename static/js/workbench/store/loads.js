@@ -20,7 +20,7 @@ export function keepLoaded(name, requestOf, pause = 0) {
     );
     update({ [name]: await current(answer) });
   });
-  watch((state) => [JSON.stringify(requestOf(state) || null)], load);
+  watch([(state) => JSON.stringify(requestOf(state) || null)], load);
 }
 
 /**
@@ -49,10 +49,8 @@ export function keepJob(name, requestOf) {
       update({ [name]: { status: "failed", error: error.message } });
     }
   });
-  watch((state) => {
-    const request = requestOf(state) || null;
-    return [JSON.stringify(request && { key: state.picture.session.id, ...request }), state.retries[name]];
-  }, follow);
+  const identity = (request) => JSON.stringify(request ? { key: state.picture.session.id, ...request } : null);
+  watch([(state) => identity(requestOf(state)), `retries.${name}`], follow);
 }
 
 export const retry = (name) => update({ retries: { ...state.retries, [name]: {} } });

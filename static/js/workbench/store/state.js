@@ -21,11 +21,17 @@ export const state = {
 
 const watchers = [];
 
-/** Call `react` with the values that `select(state)` lists: now, and whenever one of them has changed. */
-export function watch(select, react) {
+/**
+ * Call `react` with some parts of the state: now, and whenever one of them has changed. A part is a path, such as
+ * "picture.session.id", or a function of the state.
+ */
+export function watch(parts, react) {
+  const readers = parts.map((part) =>
+    part.split ? () => part.split(".").reduce((at, key) => at?.[key], state) : part,
+  );
   let seen;
   const check = () => {
-    const values = select(state);
+    const values = readers.map((read) => read(state));
     if (seen && values.every((value, i) => value === seen[i])) return;
     seen = values;
     react(...values);

@@ -78,13 +78,10 @@ export function setUpEditor() {
   });
   new ResizeObserver(() => state.editing && setTimeout(placeHandles)).observe($("scatter"));
   $("add-centroid").onclick = () => add(frame().middle);
-  watch(({ painted, editing }) => [painted, editing], placeHandles);
-  watch(
-    ({ picture, editing }) => [mayChange(picture), editing],
-    (mayEdit, editing) => {
-      Object.assign($("edit"), { hidden: !mayEdit, ariaPressed: editing });
-      [$("editor").hidden, $("caption").hidden] = [!editing, editing];
-      $("scatter").classList.toggle("editing", editing);
-    },
-  );
+  watch(["painted", "editing"], placeHandles);
+  watch([({ picture }) => mayChange(picture), "editing"], (mayEdit, editing) => {
+    Object.assign($("edit"), { hidden: !mayEdit, ariaPressed: editing });
+    [$("editor").hidden, $("caption").hidden] = [!editing, editing];
+    $("scatter").classList.toggle("editing", editing);
+  });
 }

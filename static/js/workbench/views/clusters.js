@@ -21,7 +21,7 @@ function card(session, cluster) {
     onchange: () => rename(session),
   });
   const bar = h("div.share", { style: { background: colour(cluster) } });
-  return h("div.card.cluster", h("div.row", mark(cluster), name, h("small")), bar, h("p.muted"));
+  return h("div.card.stack.cluster", h("div.row", mark(cluster), name, h("small")), bar, h("p.muted"));
 }
 
 /** The fields are the truth while their session is on screen: an answer to an earlier rename never overwrites them. */
@@ -30,6 +30,11 @@ function rename(session) {
   for (const [i, input] of inputs.entries()) input.value = input.value.trim() || `Cluster ${i + 1}`;
   const cluster_names = inputs.map((input) => input.value);
   inTurn(() => amend(session, "PATCH", "", { cluster_names }));
+}
+
+function drawCards() {
+  const { session } = state.picture;
+  fill($("clusters"), ...session.cluster_names.map((_, i) => card(session, i)));
 }
 
 function drawFacts(_, step, n_rows, summaries) {
@@ -46,14 +51,7 @@ function drawFacts(_, step, n_rows, summaries) {
 export function setUpClusters() {
   const request = ({ picture: { session, assigned } }) =>
     assigned && { path: `sessions/${session.id}/clusters`, query: { iteration: assigned.iteration } };
-  watch(
-    ({ picture }) => [picture.session.id],
-    () =>
-      fill(
-        $("clusters"),
-        state.picture.session.cluster_names.map((_, i) => card(state.picture.session, i)),
-      ),
-  );
+  watch(["picture.session.id"], drawCards);
   keepLoaded("summaries", request, SETTLE_MILLISECONDS);
-  watch(({ picture, summaries }) => [picture.session.id, picture.assigned, picture.scene.n_rows, summaries], drawFacts);
+  watch(["picture.session.id", "picture.assigned", "picture.scene.n_rows", "summaries"], drawFacts);
 }

@@ -74,6 +74,6 @@ export function setUpColumns() {
     choose(({ usable, kind }, isOn, isFound) => isOn || (isFound && usable && kind === "number"));
   $("none").onclick = () => choose((_, isOn, isFound) => isOn && !isFound);
   $("most").onclick = chooseMostVariable;
-  watch(({ picture, picker }) => [picture.dataset, picker], drawLines);
-  watch((state) => [state.picture.dataset, state.picker, featuresOf(state), mayChange(state.picture)], drawTicks);
+  watch(["picture.dataset", "picker"], drawLines);
+  watch(["picture.dataset", "picker", featuresOf, (state) => mayChange(state.picture)], drawTicks);
 }

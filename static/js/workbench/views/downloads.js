@@ -8,17 +8,14 @@ import { waitFor } from "../store/state.js";
 export async function showDownloads({ session, step }) {
   const onScreen = h("input", { type: "checkbox" });
   const line = ({ name: file, title, line: use }, i) => {
+    const path = `sessions/${session.id}/${file}`;
     const onclick = async (event) => {
       event.preventDefault();
-      const href = address(`sessions/${session.id}/${file}`, { iteration: onScreen.checked ? step.iteration : null });
+      const href = address(path, { iteration: onScreen.checked ? step.iteration : null });
       await waitFor(check(href));
       h("a", { href, download: "" }).click();
     };
-    const link = h(
-      i ? "a.button" : "a.button.primary",
-      { href: address(`sessions/${session.id}/${file}`), onclick },
-      title,
-    );
+    const link = h(i ? "a.button" : "a.button.primary", { href: address(path), onclick }, title);
     return [link, h("small", use)];
   };
   const command = h("div.stack", h("h3", "The command that gives the same clusters"));

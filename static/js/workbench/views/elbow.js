@@ -4,7 +4,7 @@ import { isActive } from "../../lib/api.js";
 import { showNumbers } from "../../lib/charts.js";
 import { control, labelled, read, write } from "../../lib/controls.js";
 import { declared } from "../../lib/declared.js";
-import { $, fill, h, openDialog, progress, quietButton } from "../../lib/dom.js";
+import { $, fill, form, h, openDialog, progress, quietButton } from "../../lib/dom.js";
 import { drawChart } from "../../plots/plotly.js";
 import { change, go, mayChange } from "../store/actions.js";
 import { keepLoaded, retry, stop } from "../store/loads.js";
@@ -23,19 +23,13 @@ function take(k) {
 
 function showOptions() {
   const inputs = ELBOW_OPTIONS.map((setting) => write(control(setting), state.place[setting.name]));
-  const onsubmit = (event) => {
-    event.preventDefault();
+  const apply = () => {
     $("dialog").close();
     go(Object.fromEntries(inputs.map((input) => [input.name, read(input)])));
   };
-  const fields = h(
-    "div.fields",
-    ELBOW_OPTIONS.map(({ label }, i) => labelled(label, inputs[i])),
-  );
-  const hint =
-    "Doubling tries K = 1, 2, 4, 8… until its indicator stops falling much, then bisects. It suits data with many groups.";
-  const apply = h("p", h("button.primary", { type: "submit" }, "Apply"));
-  openDialog("How to look for K", h("form.stack", { onsubmit }, fields, h("small", hint), apply));
+  const fields = ELBOW_OPTIONS.map(({ label }, i) => labelled(label, inputs[i]));
+  const hint = "Doubling tries K = 1, 2, 4, 8… until its indicator levels off, then bisects. It suits many groups.";
+  openDialog("How to look for K", form("Apply", apply, h("div.fields", fields), h("small", hint)));
 }
 
 function showTable() {
@@ -82,21 +76,12 @@ export function setUpElbow() {
   $("elbow-table").onclick = showTable;
 
   const bar = progress("Trying each K");
-  watch(({ elbow }) => [elbow.progress], bar.show);
-  watch(
-    ({ elbow, picture }) => [elbow.status, picture.session],
-    () => fill($("verdict"), verdict(state, bar)),
-  );
-  watch(
-    ({ elbow, picture }) => [elbow.result, measureOf(picture.place), picture.place.log],
-    (choice, measure, log) => {
-      [$("measure").value, $("log").checked] = [measure, log];
-      fill($("reason"), `${choice?.estimates[measure] ?? ""} ${choice?.reason || "Click a point to take that K."}`);
-    },
-  );
+  watch(["elbow.progress"], bar.show);
+  watch(["elbow.status", "picture.session"], () => fill($("verdict"), verdict(state, bar)));
+  watch(["elbow.result", ({ picture }) => measureOf(picture.place), "picture.place.log"], (choice, measure, log) => {
+    [$("measure").value, $("log").checked] = [measure, log];
+    fill($("reason"), `${choice?.estimates[measure] ?? ""} ${choice?.reason || "Click a point to take that K."}`);
+  });
   keepLoaded("elbowChart", chartRequest);
-  watch(
-    ({ elbowChart }) => [elbowChart?.value],
-    (chart) => drawChart($("elbow"), chart, (point) => take(point.x)),
-  );
+  watch(["elbowChart.value"], (chart) => drawChart($("elbow"), chart, (point) => take(point.x)));
 }

@@ -21,7 +21,6 @@ function showReading() {
 
 function showSharing() {
   const { dataset, session } = state.picture;
-  const linkFor = (key) => copyable("Link", link({ session: key }));
   const act = (method) => () => amend(session, method, "/share").then(showSharing);
   const reveals = h(
     "p",
@@ -29,37 +28,25 @@ function showSharing() {
     h("strong", dataset.name),
     ", in every column, selected or not. They step through this run on their own, and can change nothing.",
   );
-  if (dataset.sample)
-    openDialog("Share", h("p", "This is a bundled sample, so its link opens for anyone."), linkFor(session.id));
-  else if (!session.is_owner) openDialog("Share", reveals, linkFor(session.id));
-  else if (!session.share)
-    openDialog("Share", reveals, h("p", h("button.primary", { onclick: act("POST") }, "Make a link")));
-  else
-    openDialog(
-      "Share",
-      reveals,
-      linkFor(session.share),
-      h("p", h("button", { onclick: act("DELETE") }, "Revoke the link")),
-    );
+  const key = session.is_owner && !dataset.sample ? session.share : session.id;
+  const make = h("button.primary", { onclick: act("POST") }, "Make a link");
+  const revoke = key === session.share && h("p", h("button", { onclick: act("DELETE") }, "Revoke the link"));
+  const line = dataset.sample ? h("p", "This is a bundled sample, so its link opens for anyone.") : reveals;
+  openDialog("Share", line, key ? [copyable("Link", link({ session: key })), revoke] : h("p", make));
 }
 
 export function setUpMasthead() {
   $("reading").onclick = showReading;
   $("share").onclick = showSharing;
   $("download").onclick = () => showDownloads(state.picture);
-  watch(({ picture }) => [picture.dataset], drawTitle);
+  watch(["picture.dataset"], drawTitle);
 }
 
 function drawTitle(dataset) {
   const { n_left_out } = dataset.reading;
   document.title = `${dataset.name} · Lloydlab`;
   $("title").textContent = $("title").title = dataset.name;
-  $("reading").textContent = [
-    counted(dataset.n_rows, "row"),
-    n_left_out && `${counted(n_left_out, "line")} left out`,
-    "how it was read",
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  const leftOut = n_left_out ? ` · ${counted(n_left_out, "line")} left out` : "";
+  $("reading").textContent = `${counted(dataset.n_rows, "row")}${leftOut} · how it was read`;
   $("reading").hidden = $("handing-on").hidden = false;
 }

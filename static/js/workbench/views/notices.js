@@ -1,21 +1,8 @@
 // What the user should know about this run: a lesson's point, doubts about the file, and what preparing did to it.
 
 import { $, fill, h, quietButton } from "../../lib/dom.js";
-import { counted, list } from "../../lib/format.js";
 import { change, mayChange } from "../store/actions.js";
 import { state, update, watch } from "../store/state.js";
-
-function preparing({ changes, blanks, log, features }) {
-  const { n_filled, n_clipped, n_rows_left_out } = changes;
-  const n_logged = log.filter((name) => features.includes(name)).length;
-  const done = [
-    n_logged > 0 && `${counted(n_logged, "column")} on a log scale`,
-    n_filled > 0 && `${counted(n_filled, "blank")} filled with ${blanks === "zero" ? "zero" : "the column's median"}`,
-    n_rows_left_out > 0 && `${counted(n_rows_left_out, "row")} with a blank left out`,
-    n_clipped > 0 && `${counted(n_clipped, "outlying value")} clipped`,
-  ].filter(Boolean);
-  return done.length > 0 && `${list(done)}.`;
-}
 
 function notices({ picture, samples, dismissed }) {
   const { dataset, advice, place } = picture;
@@ -45,12 +32,6 @@ function line({ text, caution, action }) {
 }
 
 export function setUpNotices() {
-  watch(
-    ({ picture }) => [picture.session],
-    (session) => fill($("prepared"), preparing(session)),
-  );
-  watch(
-    (state) => [JSON.stringify(notices(state))],
-    () => fill($("notices"), notices(state).map(line)),
-  );
+  watch(["picture.session.preparation"], (line) => fill($("prepared"), line));
+  watch([(state) => JSON.stringify(notices(state))], () => fill($("notices"), notices(state).map(line)));
 }

@@ -59,25 +59,17 @@ function drawPlayer(picture) {
   Object.assign($("scrubber"), { max: run.path.length - 1, value: place.iteration });
   $("halves").checked = halves;
   const [facts, sentence] = stepCaption(picture);
-  fill(
-    $("story"),
-    h("strong", `Iteration ${step.iteration}`),
-    ` · ${facts.join(" · ")}`,
-    h("br"),
-    h("span.muted", sentence),
-  );
+  const firstLine = [h("strong", `Iteration ${step.iteration}`), ` · ${facts.join(" · ")}`];
+  fill($("story"), firstLine, h("br"), h("span.muted", sentence));
 }
 
 function setUpSearch() {
   const [bar, button] = [progress("Search"), quietButton("Stop, and keep the best so far", () => stop("search"))];
   fill($("searching"), h("small", "Thorough search"), bar, button);
-  watch(
-    ({ search, picture }) => [search, picture.session.is_owner],
-    (search, isOwner) => {
-      [$("searching").hidden, button.hidden] = [!isActive(search), !isOwner];
-      bar.show(search?.progress);
-    },
-  );
+  watch(["search", "picture.session.is_owner"], (search, isOwner) => {
+    [$("searching").hidden, button.hidden] = [!isActive(search), !isOwner];
+    bar.show(search?.progress);
+  });
 }
 
 function setUpCosts() {
@@ -85,10 +77,7 @@ function setUpCosts() {
     path: `sessions/${session.id}/charts/cost`,
     query: { iteration: place.iteration, halves: place.halves, midway: place.midway },
   }));
-  watch(
-    ({ costs }) => [costs.value],
-    (chart) => drawChart($("costs"), chart, (point) => goTo(Math.ceil(point.x))),
-  );
+  watch(["costs.value"], (chart) => drawChart($("costs"), chart, (point) => goTo(Math.ceil(point.x))));
   $("costs-table").onclick = () => state.costs.value && showNumbers($("costs"), state.costs.value);
 }
 
@@ -101,19 +90,10 @@ export function setUpPlayer() {
   $("scrubber").oninput = (event) => goTo(event.target.valueAsNumber, { replace: true });
   $("halves").onchange = (event) => go({ halves: event.target.checked, midway: false }, { replace: true });
   listenForKeys();
-  watch(({ picture }) => [picture], drawPlayer);
-  watch(
-    ({ playing }) => [playing],
-    (playing) => fill($("play"), playing ? "Pause" : "Play"),
-  );
-  watch(
-    ({ playing, place, picture, painted }) => [
-      playing,
-      place === picture.place && painted?.step === picture.step,
-      picture,
-    ],
-    playOn,
-  );
+  watch(["picture"], drawPlayer);
+  watch(["playing"], (playing) => fill($("play"), playing ? "Pause" : "Play"));
+  const isAtRest = ({ place, picture, painted }) => place === picture.place && painted?.step === picture.step;
+  watch(["playing", isAtRest, "picture"], playOn);
   setUpSearch();
   setUpCosts();
 }

@@ -34,10 +34,7 @@ function axisMenus(scene) {
     update({ editing: false });
     go({ flat: depth === "2", axes: [] });
   };
-  const views = [
-    ["3", "3-D"],
-    ["2", "2-D"],
-  ];
+  const views = Object.entries({ 2: "2-D", 3: "3-D" });
   return [
     hasWebGL && canBe3D(scene) && select("View", views, String(names.length), flip),
     names.length > 1 && names.map((name, j) => select(`${"XYZ"[j]} axis`, options, name, (name) => choose(j, name))),
@@ -59,16 +56,12 @@ function caption(scene) {
 export function setUpScatter() {
   const paint = createScatter($("scatter"), state.camera, moveCamera);
   $("scatter-table").onclick = showCentroids;
-  watch(
-    ({ picture }) => [picture.scene, picture.session, picture.step, picture.labels],
-    () => paint(state.picture).then((painted) => painted && update({ painted })),
+  watch(["picture.scene", "picture.session", "picture.step", "picture.labels"], () =>
+    paint(state.picture).then((painted) => painted && update({ painted })),
   );
-  watch(
-    ({ picture }) => [picture.scene],
-    (scene) => {
-      const focused = [...$("axes").children].indexOf(document.activeElement);
-      fill($("axes"), axisMenus(scene)).children[focused]?.focus();
-      fill($("caption"), caption(scene).filter(Boolean).join(" "));
-    },
-  );
+  watch(["picture.scene"], (scene) => {
+    const focused = [...$("axes").children].indexOf(document.activeElement);
+    fill($("axes"), axisMenus(scene)).children[focused]?.focus();
+    fill($("caption"), caption(scene).filter(Boolean).join(" "));
+  });
 }

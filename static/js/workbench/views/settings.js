@@ -55,15 +55,12 @@ function drawSettings() {
 
 export function setUpSettings() {
   const { choices } = SETTINGS.find(({ name }) => name === "init");
-  fill(
-    $("init"),
-    [...choices, BY_HAND].map((name) => h("option", name)),
-  );
+  $("init").append(...[...choices, BY_HAND].map((name) => h("option", name)));
   addControls();
   $("settings").onchange = onChange;
   $("settings").onsubmit = (event) => event.preventDefault();
   $("fewer").onclick = () => settingsOf(state).k > 1 && change({ k: settingsOf(state).k - 1 });
   $("further").onclick = () => change({ k: settingsOf(state).k + 1 });
   $("reseed").onclick = () => change({ seed: settingsOf(state).seed + 1 });
-  watch(({ picture, draft }) => [picture.session, draft], drawSettings);
+  watch(["picture.session", "draft"], drawSettings);
 }

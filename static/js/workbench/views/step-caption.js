@@ -35,10 +35,8 @@ export function stepCaption({ step, run, place, session }) {
   if (step.stop_reason) return [facts, `${emptied} Stopped: ${STOPS[step.stop_reason]}. ${afterLloyd(step, session)}`];
   if (place.halves)
     return [facts, "Each row took its nearest centroid, which can only lower the cost. Movers are ringed."];
-  return [
-    facts,
-    emptied || "Each centroid went to the mean of its rows. The rows that then changed cluster are ringed.",
-  ];
+  const usual = "Each centroid went to the mean of its rows. The rows that then changed cluster are ringed.";
+  return [facts, emptied || usual];
 }
 
 function afterLloyd(step, session) {
