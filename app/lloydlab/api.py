@@ -77,7 +77,7 @@ def choose_k(
     on_update: Callable[[Choice], None] | None = None,
     **settings: Any,
 ) -> Choice:
-    """Cluster the rows of an array or a Dask collection, unscaled, at a range of K, and suggest one.
+    """Cluster the rows of an array or a Dask collection, unscaled, at a range of K, and recommend one.
 
     The other keywords are the options of `lloydlab elbow`. An `earlier` choice for the same X and seed, finished or
     not, saves fitting its Ks again. `on_update` gets the unfinished choice after each K.
@@ -130,6 +130,10 @@ class Result:
         return summaries(self.clustering)
 
     @property
+    def preparation(self) -> str:
+        return notes.preparation(self.clustering.recipe)
+
+    @property
     def warnings(self) -> list[str]:
         return notes.notes(self.clustering.table, self.clustering.recipe, self.clustering.step.sizes.tolist())
 
@@ -180,7 +184,7 @@ class Result:
 
     @cached_property
     def figures(self) -> dict[str, Any]:
-        """Plotly figures: "scatter", "heat_map", "silhouette", "history" and, if K was suggested, "elbow"."""
+        """Plotly figures: "scatter", "heat_map", "silhouette", "history" and, if K was not given, "elbow"."""
         return {name: _plotly(chart) for name, chart in figures.overview(self.clustering, self.choice).items()}
 
     def scatter(self, *axes: str) -> Any:
@@ -202,7 +206,7 @@ class Result:
     def __repr__(self) -> str:
         names = self.clustering.names
         lines = [f"{names[s.cluster]}: {counted(s.size, 'row')} ({percent(s.share)}), {s.line}" for s in self.summaries]
-        return "\n".join([*lines, *(f"Note: {warning}" for warning in self.warnings)])
+        return "\n".join([*lines, self.preparation, *(f"Note: {warning}" for warning in self.warnings)])
 
 
 def _plotly(chart: Chart) -> Any:

@@ -26,7 +26,9 @@ def test_inspect_tells_how_the_file_was_read(lloydlab, tmp_path):
 
 
 def test_fit_equals_the_estimator_on_scaled_columns(lloydlab, customers):
-    printed = lloydlab("fit", "customers.csv", "-k", 3, "-x", "spend", "-o", "out.csv", "--json").stdout
+    printed = lloydlab(
+        "fit", "customers.csv", "-k", 3, "-x", "spend", "--scale", "standard", "-o", "out.csv", "--json"
+    ).stdout
     values = customers[["visits", "noise"]].to_numpy()
     expected = KMeans(3).fit((values - values.mean(0)) / values.std(0))
     assert json.loads(printed)["cost"] == pytest.approx(expected.inertia_)

@@ -173,3 +173,10 @@ def test_a_worker_killed_in_the_middle_of_a_fit_changes_nothing(client):
     end, expected = rows.fit(plan, rows.sample(0), watch), run.fit(Points(X), plan)
     assert killed
     assert (end.iteration, end.centroids.tolist()) == (expected.iteration, expected.centroids.tolist())
+
+
+def test_a_wild_value_that_the_sample_misses_is_clipped(on_cluster, folder):
+    folder[:1].assign(b=1e9).to_csv("parts/5.csv", index=False)
+    found = json.loads(on_cluster("fit parts -f a,b,c -k 4 --json").stdout)
+    assert min(found["sizes"]) > 1000
+    assert "1 column clipped" in found["preparation"]

@@ -89,7 +89,7 @@ def test_a_stopped_server_is_reported_and_a_restart_finds_everything(visit, tmp_
 
 def test_more_features_are_drawn_as_components_and_any_three_can_be_chosen(bench):
     page = bench.open("/samples/iris").page
-    bench.says("99.5% of the variance", "#caption")
+    bench.says("99.3% of the variance", "#caption")
     page.get_by_label("X axis").select_option("sepal_length")
     until(lambda: max(max(trace["x"]) for name, trace in bench.traces().items() if "Cluster " in name) == 7.9)
     for name in ("sepal_length", "sepal_width"):
@@ -163,9 +163,30 @@ def test_the_picker_finds_and_ranks_among_two_thousand_columns(bench):
     assert all(name.startswith("x199") for name in features)
 
 
-def test_a_log_is_offered_in_one_click(bench):
-    bench.open("/samples/gapminder").press("Apply")
-    until(lambda: "population" in bench.api()["log"])
+def test_the_preparation_is_told_and_undone_in_one_click(bench):
+    bench.open("/samples/gapminder").says("on a log scale", "#prepared")
+    bench.says("log", ".column:has([value=population]) .treatment")
+    bench.press("Undo")
+    bench.says("Standardised.", "#prepared")
+    expect(bench.page.locator(".treatment:not(:empty)")).to_have_count(0)
+    bench.press("Apply")
+    until(lambda: bench.api()["scale"] == "auto")
+
+
+def test_a_k_is_recommended_where_there_are_no_groups_and_each_k_can_be_compared(bench):
+    page = bench.open("/samples/noise").page
+    bench.says("No gaps between groups", "#verdict")
+    bench.press("Use K = 4")
+    expect(page.locator(".cluster")).to_have_count(4)
+    page.get_by_text("Compare each K").click()
+    expect(page.locator("#by-k tbody tr").nth(2)).to_have_text(re.compile(r"K = 47\d%0\.4\d0\.\d\d2\d%"))
+    for part in ("#elbow", "#by-k"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    bench.press("Options")
+    page.locator("#dialog").get_by_label("Least K").fill("6")
+    page.locator("#dialog").get_by_label("Largest K").fill("6")
+    bench.press("Apply")
+    bench.says("Use K = 6", "#verdict")
 
 
 def test_the_panels_and_their_downloads(bench):

@@ -140,7 +140,6 @@ def test_no_name_is_lost_to_a_slow_answer(bench):
 
 def test_a_log_axis_has_room_for_zero_and_centroids_land_where_they_are_put(bench):
     page = bench.upload("a,b\n" + "".join(f"{i % 7 and int(1.4**i)},{i * i % 11}\n" for i in range(40))).page
-    bench.press("Apply")
     bench.says("a (log)", "#scatter")
     bench.press("Place by hand")
     expect(page.locator(".handle")).to_have_count(3)

@@ -43,7 +43,7 @@ def cluster(
     prepared, k, choice = prepare(source, settings), given_k(settings), None
     if k is None:
         choice = source.choose(prepared, settings.only(ElbowSettings), portion(watch, 0, 0.75))
-        k, watch = choice.k, portion(watch, 0.75, 1)
+        k, watch = choice.recommended_k, portion(watch, 0.75, 1)
     used = replace(settings.only(Settings), k=k, features=prepared.recipe.names)
     plan = prepared.plan(used)
     check_names(settings.names, plan.k)

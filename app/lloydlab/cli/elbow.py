@@ -7,14 +7,13 @@ import click
 
 from lloydlab.cli import inputs, options
 from lloydlab.cli.terminal import print_json, print_table, progress, say, warn
-from lloydlab.formatting import number
 from lloydlab.settings.clustering import TableElbowSettings
 from lloydlab.settings.reading import ReadOptions
 
 if TYPE_CHECKING:
     from lloydlab.analysis.choose_k import Choice
 
-BAR_WIDTH = 24
+BAR_WIDTH = 16
 
 
 @click.command()
@@ -25,10 +24,10 @@ BAR_WIDTH = 24
 @options.of(ReadOptions)
 @options.scheduler
 def elbow(files: list[Path], as_json: bool, **given: Any) -> None:
-    """Show cost against K for FILE, and suggest a K. FILE may be a folder or a glob."""
+    """Show cost against K for FILE, and recommend a K. FILE may be a folder or a glob."""
     found, settings = inputs.Input.find(files, given["scheduler"]), options.take(TableElbowSettings, given)
 
-    from lloydlab.analysis.explain.notes import notes
+    from lloydlab.analysis.explain.notes import notes, preparation
     from lloydlab.analysis.pipeline import prepare
 
     with found.opened(options.take(ReadOptions, given), settings.seed) as source:
@@ -39,6 +38,7 @@ def elbow(files: list[Path], as_json: bool, **given: Any) -> None:
     if as_json:
         print_json(vars(choice) | {"features": prepared.recipe.names, "warnings": warnings})
     else:
+        say(preparation(prepared.recipe))
         _print_choice(choice)
         warn(warnings)
 
@@ -48,16 +48,13 @@ def _print_choice(choice: "Choice") -> None:
 
     say(choice.headline, bold=True)
     say(choice.reason)
-    lines = [
-        [
-            f"{'→ ' * (k == choice.k)}{k}",
-            number(cost, 6),
-            "█" * round(BAR_WIDTH * (cost or 0) / (choice.costs[0] or 1)),
-            *(number(value, 3) for value in values),
-        ]
-        for k, cost, *values in zip(choice.ks, *choice.measures.values(), strict=True)
-    ]
-    print_table([">K", ">Cost", "", *(f">{MEASURES[name]}" for name in list(choice.measures)[1:])], lines)
+    names = list(choice.measures)
+    bars = ["█" * round(BAR_WIDTH * cost / (choice.costs[0] or 1)) for cost in choice.costs]
+    marked = [f"{'→ ' * (k == choice.recommended_k)}{k}" for k in choice.ks]
+    lines = zip(marked, bars, *map(choice.texts, names), strict=True)
+    print_table([">K", "", *(f">{MEASURES[name]}" for name in names)], lines)
+    if choice.gap_k:
+        say(f"The gap statistic chooses K = {choice.gap_k}.")
     if choice.probes != choice.ks:
         say(f"Tried in the order {', '.join(map(str, choice.probes))}.")
     for name, sentence in choice.estimates.items():

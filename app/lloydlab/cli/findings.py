@@ -22,6 +22,7 @@ def facts(result: Result, explain: bool, check: bool, compare: str | None) -> di
         "k": result.k,
         "n_rows": int(step.sizes.sum()),
         "features": clustering.recipe.names,
+        "preparation": result.preparation,
         "seed": clustering.settings.seed,
         "cost": step.cost,
         "iteration": step.iteration,
@@ -47,8 +48,9 @@ def facts(result: Result, explain: bool, check: bool, compare: str | None) -> di
 def print_facts(found: dict[str, Any]) -> None:
     names, n_rows = found["names"], found["n_rows"]
     say(f"{counted(found['k'], 'cluster')} of {counted(n_rows, 'row')}, on {listed(found['features'], 8)}", bold=True)
+    say(found["preparation"])
     if found["choice"]:
-        say(f"Suggested K. {found['choice'].headline}. {found['choice'].reason}")
+        say(f"{found['choice'].headline}. {found['choice'].reason}")
     say(f"Cost {number(found['cost'], 8)}. At iteration {found['iteration']} the run {STOPS[found['stop_reason']]}.")
     lines = zip(names, found["sizes"], found["lines"], strict=True)
     print_table(

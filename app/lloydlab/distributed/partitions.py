@@ -170,4 +170,4 @@ def scaled_up(choice: Choice, n_sampled: int, n_rows: int) -> Choice:
         return choice
     sentence = f"Every figure is from a sample of {n_sampled:,} of the {n_rows:,} rows, with costs scaled up to all."
     costs = [cost * n_rows / n_sampled for cost in choice.costs]
-    return replace(choice, costs=costs, reason=f"{choice.reason} {sentence}")
+    return replace(choice, costs=costs, reason=f"{sentence} {choice.reason}")

@@ -29,7 +29,7 @@ from lloydlab.files import write_whole
 from lloydlab.formatting import listed
 from lloydlab.progress import ProgressCallback
 from lloydlab.settings.clustering import ElbowSettings, PreparationSettings
-from lloydlab.tables import Changes, ReadOptions, Recipe, Table, from_arrow, read_table
+from lloydlab.tables import Changes, Column, ReadOptions, Recipe, Table, from_arrow, read_table
 from lloydlab.tables.read.grid import NoRows
 from lloydlab.tables.read.limits import OWN_FILE
 
@@ -53,7 +53,8 @@ class Parts(Source):
         # Only consecutive rows show that a column numbers them.
         largest = max(parts, key=lambda part: part.summary.n_rows).columns
         columns = [
-            replace(c, selected=False) if largest[c.name].kind == "id" else c for c in self.table.summary.columns
+            _with_ends(replace(c, selected=False) if largest[c.name].kind == "id" else c, parts)
+            for c in self.table.summary.columns
         ]
         warnings = _notes(self.paths, {part.path: part.summary.warnings for part in parts})
         self.table.summary = replace(self.table.summary, columns=columns, warnings=warnings)
@@ -114,6 +115,13 @@ def assign_parts(model: Model, paths: Sequence[Path], options: ReadOptions, fold
     sizes, n_far = np.sum([[(each.size, each.n_far) for each in summary.clusters] for summary in summaries], axis=0).T
     warnings = _notes(paths, {path: summary.warnings for path, _, summary in found})
     return model.summarise(sizes, n_far, _total(summary.changes for summary in summaries), warnings)
+
+
+def _with_ends(column: Column, parts: list[FileSample]) -> Column:
+    """A column of the sample, with the least and the greatest value of all the files."""
+    owns = [column, *(part.columns[column.name] for part in parts)]
+    ends = [end for own in owns if own.kind == column.kind for end in (own.minimum, own.maximum) if end is not None]
+    return column if column.mean is None else replace(column, minimum=min(ends), maximum=max(ends))
 
 
 def _each_table(

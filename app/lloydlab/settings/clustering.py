@@ -6,7 +6,7 @@ from typing import Literal
 from lloydlab.errors import BadInput
 from lloydlab.settings.fields import Checked, setting
 
-Scale = Literal["standard", "minmax", "robust", "none"]
+Scale = Literal["auto", "standard", "minmax", "robust", "none"]
 Blanks = Literal["median", "zero", "drop"]
 StartName = Literal["k-means++", "random", "uniform", "farthest", "hierarchical", "canopy"]
 Search = Literal["quick", "thorough", "none"]
@@ -24,7 +24,10 @@ class PreparationSettings(Checked):
         None, "The columns to cluster on. By default, the measurements.", kind="columns", flags=("-f", "--features")
     )
     scale: Scale = setting(
-        "standard", "How features are made comparable.", label="Scaling", labels={"minmax": "Min-max"}
+        "auto",
+        "How features are made comparable. Only auto also takes logarithms and clips, where a column needs it.",
+        label="Scaling",
+        labels={"auto": "Automatic", "minmax": "Min-max"},
     )
     blanks: Blanks = setting(
         "median",
@@ -47,7 +50,7 @@ class RunSettings(Seeded):
 
     k: int | None = setting(
         None,
-        "The number of clusters. By default, it is chosen.",
+        "The number of clusters. By default, the recommended K.",
         label="Clusters (K)",
         flags=("-k",),
         ge=1,
@@ -77,9 +80,15 @@ class RunSettings(Seeded):
 
 @dataclass(frozen=True, kw_only=True)
 class KRange(Checked):
+    k_min: int | None = setting(None, "The least K to recommend.", label="Least K", only_with=("k", None), ge=1)
     k_max: int | None = setting(
         None, "The largest K to try. By default, it is found.", label="Largest K", only_with=("k", None), ge=1
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.k_min and self.k_max and self.k_min > self.k_max:
+            raise BadInput(f"k_min, {self.k_min}, is above k_max, {self.k_max}. Swap them.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lloydlab.analysis.explain.notes import advice
 from lloydlab.analysis.plotting.axes import Axes, display_axes
 from lloydlab.analysis.plotting.downsample import display_sample
 from lloydlab.analysis.plotting.scatter import Scene, coordinate_texts, scene_of
@@ -15,7 +16,6 @@ from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
 from lloydlab.settings.fields import Checked
 from lloydlab.tables.cells import Indexes
-from lloydlab.tables.prepare.advice import Advice, advise
 from lloydlab.workspace import iterations, sessions
 from lloydlab.workspace.sessions import Session
 from lloydlab.workspace.store import Store
@@ -49,7 +49,8 @@ class Frame:
     """The cluster of each of the scene's rows."""
     territories: list[list[list[float]]] | None
     """With exactly two features, the corners of each centroid's Voronoi cell."""
-    advice: Advice | None
+    advice: str | None
+    """Why `scale="auto"` might do better."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def frame(store: Store, session: Session, view: View, step: Step, since: int) ->
     texts = [coordinate_texts(data, feature, values) for feature, values in coordinates]
     sizes = step.sizes.tolist() if step.stop_reason else []  # An early lopsided split says nothing of the data.
     labels = nearest(drawn.points, step.centroids).tolist()
-    return Frame(path, texts, labels, _territories(drawn, step.centroids), advise(data.table, data.recipe, sizes))
+    return Frame(path, texts, labels, _territories(drawn, step.centroids), advice(data.table, data.recipe, sizes))
 
 
 def _territories(drawn: _Drawn, centroids: Floats) -> list[list[list[float]]] | None:

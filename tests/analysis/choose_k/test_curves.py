@@ -87,7 +87,7 @@ def test_sampled_curves_say_so_and_costs_are_of_all_rows():
     rows = np.random.default_rng(0).normal(size=(25_000, 2))
     choice = choose_k(rows, 2, gap=True)
     assert choice.costs[0] == pytest.approx(rows.var(axis=0).sum() * len(rows))
-    assert set(choice.estimates) == {"silhouette", "gap", "groups", "evidence"}
+    assert set(choice.estimates) == {"silhouette", "gap", "groups", "evidence", "stability"}
     assert "10,000 rows" in choice.estimates["silhouette"]
     assert choose_k(IRIS, 3, gap=True).estimates == {}
 

@@ -50,7 +50,7 @@ def test_a_small_group_beside_a_large_one_counts():
 
 def test_an_outlier_is_no_group_but_k_means_needs_a_cluster_for_it():
     choice = choose_k(np.vstack((grid(3, 1), [[0, 1e4]])))
-    assert (choice.k, choice.alternatives, choice.headline) == (3, (4,), "3 or 4: weak")
+    assert (choice.k, choice.alternatives, choice.headline) == (3, (4,), "3 groups: weak")
 
 
 def test_a_range_that_ends_too_soon_is_not_called_clear():
@@ -88,8 +88,8 @@ def test_real_tables():
 
 def test_one_more_cluster_is_offered_where_it_saves_much():
     choice = choose_k(scale(load_iris().data))
-    assert (choice.verdict, choice.alternatives) == ("clear", (3,))
-    assert "37% less" in choice.reason
+    assert (choice.verdict, choice.alternatives) == ("weak", (3,))
+    assert "no sharp elbow" in choice.reason
 
 
 def test_a_dozen_rows_can_form_groups():

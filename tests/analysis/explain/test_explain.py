@@ -116,7 +116,7 @@ def test_rules_as_written_get_the_stated_share_right(customers, options):
 def test_rules_use_round_thresholds_and_reach_a_small_cluster():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"n": [*rng.integers(1, 8, 3000), *rng.integers(40, 48, 9)], "flag": 3008 * [0] + [1e-9]})
-    found = cluster(frame, features=["n"], init=[[4], [44]]).rules()
+    found = cluster(frame, features=["n"], init=[[4], [44]], scale="standard").rules()
     assert [rule.text for rule in found.rules] == ["n ≤ 20", "n > 20"]
 
 

@@ -32,7 +32,7 @@ def test_a_sampled_silhouette_says_so_and_misses_no_cluster():
 
 def test_real_groups_are_stable_and_slices_of_a_ball_are_not(result):
     assert {each.word for each in result.stability().clusters} == {"highly stable"}
-    ball = cluster(pd.DataFrame(np.random.default_rng(0).normal(size=(200, 10))).add_prefix("x"), 4)
+    ball = cluster(pd.DataFrame(np.random.default_rng(0).normal(size=(200, 10))).add_prefix("x"), 4, scale="standard")
     assert {each.word for each in ball.stability().clusters} == {"unstable"}
 
 

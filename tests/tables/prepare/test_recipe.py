@@ -9,7 +9,6 @@ from sklearn import preprocessing
 from lloydlab.errors import BadInput
 from lloydlab.settings.clustering import PreparationSettings
 from lloydlab.tables import Changes, Recipe, fit_recipe, from_frame
-from lloydlab.tables.prepare.advice import advise
 
 SCALERS = {
     "standard": preprocessing.StandardScaler,
@@ -106,13 +105,3 @@ def test_bad_preparation_names_its_cause(read, preparation, cause):
 def test_bad_centroids_are_refused(centroids):
     with pytest.raises(BadInput, match="one finite number for each"):
         fit_recipe(TABLE).from_units(centroids)
-
-
-def test_advice_is_given_until_it_is_taken():
-    first = advise(TABLE, fit_recipe(TABLE), [250, 250])
-    assert (first.log, first.clip) == (["a", "b"], False)
-    logged = fit_recipe(TABLE, PreparationSettings(log=first.log))
-    assert advise(TABLE, logged, [250, 250]) is None
-    second = advise(TABLE, logged, [495, 5])
-    assert (second.log, second.clip, "99%" in second.text) == (["a", "b"], True, True)
-    assert advise(TABLE, fit_recipe(TABLE, PreparationSettings(log=second.log, clip=True)), [495, 5]) is None

@@ -1,19 +1,26 @@
 """What `choose_k` answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+from lloydlab.formatting import number, percent, score
 from lloydlab.settings.clustering import INDICATORS, Indicator
 
-Curve = Literal[Indicator, "silhouette", "calinski_harabasz", "davies_bouldin", "bic", "gap", "groups", "evidence"]
+Curve = Literal[
+    Indicator, "explained", "silhouette", "stability", "smallest", "calinski_harabasz", "davies_bouldin", "bic",
+    "gap", "gap_error", "groups", "evidence",
+]  # fmt: skip
 Verdict = Literal["clear", "weak", "none"]
 
 MAX_K = 1000
 MEASURES = {
     "cost": "Cost",
-    **INDICATORS,
+    "explained": "Variance explained",
     "silhouette": "Silhouette",
+    "stability": "Stability",
+    "smallest": "Smallest cluster",
+    **INDICATORS,
     "calinski_harabasz": "Calinski-Harabasz",
     "davies_bouldin": "Davies-Bouldin",
     "bic": "BIC",
@@ -21,11 +28,18 @@ MEASURES = {
     "gap": "Gap statistic",
 }
 """The titles of the curves that are shown."""
+FORMATS: dict[str, Callable[[Any], str]] = {
+    "explained": percent,
+    "silhouette": score,
+    "stability": score,
+    "smallest": percent,
+}
+"""The measures that the recommendation rests on, and how each is printed."""
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The cost and other curves against K, and the K that they suggest. Until the last K is in, `k` is None."""
+    """The cost and other curves against K, and what they suggest. Until the last K is in, `k` is None."""
 
     ks: list[int]
     costs: list[float]
@@ -38,6 +52,11 @@ class Choice:
     starts: dict[int, list[list[float]]]
     """By K, the centroids behind a cost that is lower than the quick search finds by itself. Nearly always empty."""
     k: int | None = None
+    """The number of groups seen, which is 1 where there are none."""
+    recommended_k: int | None = None
+    """The K to work with."""
+    gap_k: int | None = None
+    """The gap statistic's own answer, if it was asked for and gives one."""
     verdict: Verdict | None = None
     alternatives: tuple[int, ...] = ()
     headline: str = ""
@@ -48,6 +67,9 @@ class Choice:
         """The cost, and those of the other `MEASURES` that were worked out."""
         found = {"cost": self.costs} | {str(name): values for name, values in self.curves.items()}
         return {name: found[name] for name in MEASURES if name in found}
+
+    def texts(self, measure: str) -> list[str]:
+        return [FORMATS.get(measure, number)(value) if value is not None else "–" for value in self.measures[measure]]
 
     def values(self, curve: Curve) -> dict[int, float]:
         """A curve by K, where it is defined."""

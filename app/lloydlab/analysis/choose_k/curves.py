@@ -6,6 +6,7 @@ import numpy as np
 
 from lloydlab.analysis.choose_k.choice import Curve
 from lloydlab.analysis.choose_k.density_gaps import dip_depths, jittered
+from lloydlab.analysis.choose_k.resamples import N_COMPARED, Resamples
 from lloydlab.analysis.choose_k.suggest import tally
 from lloydlab.engine.arrays import Floats, Integers
 from lloydlab.engine.assignment import assign
@@ -17,19 +18,27 @@ from lloydlab.progress import ProgressCallback, portion
 
 Values = dict[Curve, float | None]
 
-SAMPLED: dict[Curve, int] = {"groups": 20_000, "evidence": 20_000, "silhouette": 10_000, "gap": 2_000}  # Most rows.
-N_REFERENCES = 5
+SAMPLED: dict[Curve, int] = {
+    "groups": 20_000,
+    "evidence": 20_000,
+    "silhouette": 10_000,
+    "gap": 2_000,
+    "stability": N_COMPARED,
+}
+"""The most rows that a curve is measured on."""
+N_REFERENCES = 10
 
 
 class Scorer:
-    """Measures clusterings of one table. Every K sees the same sample, so that its curves are smooth."""
+    """Measures clusterings of one table. Every K and seed sees the same sample, so that its curves are smooth."""
 
     def __init__(self, points: Points, seed: int, gap: bool) -> None:
         self.points, self.seed = points, seed
-        rng = np.random.default_rng([seed, 2])
+        rng = np.random.default_rng([0, 2])
         self.drawn = rng.choice(points.n_rows, min(points.n_rows, SAMPLED["groups"]), replace=False)
         self.sample = Points(points.matrix[self.drawn])
         self.jittered = jittered(self.sample.matrix, rng)
+        self.resamples = Resamples(self.sample.matrix)
         self.total_cost = best_found(points, 1, seed).cost
         self.references = _references(self.sample.matrix[: SAMPLED["gap"]], rng) if gap else []
 
@@ -55,7 +64,10 @@ class Scorer:
             "radius": float(radii.mean()),
             "diameter": float(lengths.mean()),
             "mean_distance": float(distances.mean()),
+            "explained": 1 - cost / self.total_cost if k > 1 else 0.0,
             "silhouette": None,
+            "stability": self.resamples.stability(labels[self.drawn], k, portion(watch, 0, 0)),
+            "smallest": float(sizes.min() / n),
             "calinski_harabasz": (self.total_cost / cost - 1) * (n - k) / (k - 1) if k > 1 and cost else None,
             "davies_bouldin": _davies_bouldin(centroids, np.bincount(labels, distances) / sizes) if k > 1 else None,
             "bic": None,
@@ -68,20 +80,20 @@ class Scorer:
             misfit = n * d * (math.log(2 * math.pi * cost / (n * d)) + 1) - 2 * sizes @ np.log(sizes / n)
             values["bic"] = float(misfit + k * (d + 1) * math.log(n))
         if self.references:
-            values["gap"] = self._gap(k, watch)
+            values["gap"], values["gap_error"] = self._gap(k, watch)
         return {curve: value if value is None or math.isfinite(value) else None for curve, value in values.items()}
 
     def groups(self, centroids: Floats, sizes: Integers) -> Values:
         return tally(dip_depths(self.sample, self.jittered, centroids, sizes), len(centroids))
 
-    def _gap(self, k: int, watch: ProgressCallback) -> float | None:
-        """How much lower the log cost is than on rows without groups (Tibshirani, Walther and Hastie 2001)."""
+    def _gap(self, k: int, watch: ProgressCallback) -> tuple[float | None, float | None]:
+        """How much lower the log cost is than on rows without groups (Tibshirani et al. 2001), and its error."""
         tables = [Points(self.sample.matrix[: SAMPLED["gap"]]), *self.references]
         if tables[0].n_distinct(k + 1) <= k:
-            return None
+            return None, None
         parts = (portion(watch, part / len(tables), (part + 1) / len(tables)) for part in range(len(tables)))
         logs = np.log([best_found(table, k, self.seed, watch=next(parts)).cost for table in tables])
-        return float(logs[1:].mean() - logs[0])
+        return float(logs[1:].mean() - logs[0]), float(logs[1:].std() * math.sqrt(1 + 1 / N_REFERENCES))
 
 
 def _references(rows: Floats, rng: np.random.Generator) -> list[Points]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -32,10 +33,15 @@ class FitsByK:
         self._done = 0.0
 
     def choice(self) -> Choice:
+        return Choice(**self.measured())
+
+    def measured(self) -> dict[str, Any]:
+        """The fields of a `Choice` that come before its verdict."""
         ks = sorted(self._costs)
         curves = {curve: [self._values[k][curve] for k in ks] for curve in self._values[1]}
         costs = [self._costs[k] for k in ks]
-        return Choice(ks, costs, curves, dict(self.scorer.estimates), list(self._costs), dict(self._starts))
+        rest = {"estimates": dict(self.scorer.estimates), "probes": list(self._costs), "starts": dict(self._starts)}
+        return {"ks": ks, "costs": costs, "curves": curves, **rest}
 
     def spend(self, share: float) -> ProgressCallback:
         """A callback for work that takes this share of the progress that is left."""

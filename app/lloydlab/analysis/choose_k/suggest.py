@@ -1,15 +1,21 @@
-"""From the dips in density at each K to one suggestion, with its reason."""
+"""From the dips in density at each K to the number of groups seen, with a verdict and its reason."""
 
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from lloydlab.analysis.choose_k.choice import Choice, Curve
 from lloydlab.engine.arrays import Floats
+from lloydlab.formatting import score
 
 # Set by `benchmarks.choose_k known` and `generated`.
 SIGNIFICANT = 2.75  # Standard errors, for one dip by itself.
 JOINTLY = 2.5  # For all the dips at one K together.
 LARGE_SAVING = 0.3  # One more cluster is worth a mention if it saves this share of the cost.
+SHARP_ELBOW = 3.5  # A clear K cuts the log cost this many times as much as the next K does,
+SLIGHT_CUT = 0.03  # or else the next cuts it by no more than this.
+TIGHT = 0.5  # A lower silhouette beside "clear" needs a word of explanation.
 FEW_ROWS = 30
 STRONG = 0.7  # With few rows no dip can be significant, and a silhouette above this has to do.
 
@@ -40,10 +46,13 @@ def best_silhouette(choice: Choice, least: int = 2) -> int:
 
 
 def suggest(choice: Choice, n_rows: int, n_whitened: int, turn: int | None) -> Choice:
-    """The finished choice. `n_whitened` counts the groups after whitening; `turn` is the doubling method's answer."""
+    """The choice with its verdict.
+
+    `n_whitened` counts the groups after whitening; `turn` is the doubling method's answer.
+    """
     k, groups = count_groups(choice), choice.values("groups")
     if n_whitened > max(k, turn or 1):
-        reason = f"There are {n_whitened} groups, some long and thin. k-means seeks round ones and may cut across them."
+        reason = "Some groups are long and thin. k-means seeks round ones, so it will misplace some rows."
         return _weak(choice, n_whitened, k, reason)
     if k == 1 and n_rows < FEW_ROWS and choice.values("silhouette").get(best := best_silhouette(choice), 0) > STRONG:
         k = best if best in choice.values("evidence") else 1
@@ -54,35 +63,40 @@ def suggest(choice: Choice, n_rows: int, n_whitened: int, turn: int | None) -> C
     if groups.get(k) == k == choice.ks[-1] and choice.costs[-1] > 0:
         return _weak(choice, k, k, f"The {k} clusters stand apart, but no larger K was tried: there may be more.")
     if groups.get(k) == k:
-        return _clear(choice, k)
+        return _separated(choice, k)
     if needed := min((tried for tried, found in groups.items() if found >= k), default=0):
-        return _weak(choice, k, needed, f"There are {k} groups, but k-means needs K = {needed} to part them all.")
+        return _weak(choice, k, needed, f"Outliers or uneven shapes hide the gaps until K = {needed}.")
     if n_rows < FEW_ROWS:
         return _weak(choice, k, k, f"The rows thin out between {k} groups, but {n_rows} rows are too few to be sure.")
     return _weak(choice, k, most_groups(choice), f"The rows thin out between {k} groups, but in places only slightly.")
 
 
 def _no_groups(choice: Choice, n_rows: int) -> Choice:
-    headline = "No real groups: any K is only a way to slice the data"
-    reason = f"Up to K = {choice.ks[-1]}, the rows do not thin out between clusters."
+    headline, reason = (
+        "No gaps between groups",
+        f"Up to K = {choice.ks[-1]}, the rows do not thin out between clusters.",
+    )
     if n_rows < FEW_ROWS:
         headline, reason = "Too few rows to tell", "With so few rows, only very distinct groups stand out from chance."
-    none = replace(choice, k=1, verdict="none", headline=headline, reason=reason)
-    if 1 < (best := best_silhouette(choice)) < choice.ks[-1] - 1:  # At the end of the range, it is no peak.
-        return replace(none, alternatives=(best,), reason=f"{reason} K = {best} has the best silhouette.")
-    return none
+    best = best_silhouette(choice)
+    alternatives = (best,) if 1 < best < choice.ks[-1] - 1 else ()  # At the end of the range, it is no peak.
+    return replace(choice, k=1, verdict="none", alternatives=alternatives, headline=headline, reason=reason)
 
 
-def _clear(choice: Choice, k: int) -> Choice:
-    costs, reason = dict(zip(choice.ks, choice.costs, strict=True)), f"The rows thin out between the {k} clusters"
-    clear = replace(choice, k=k, verdict="clear", headline=f"{k} groups: clear")
-    if costs.get(k + 1, math.inf) < (1 - LARGE_SAVING) * costs[k]:
-        reason += f". K = {k + 1} costs {1 - costs[k + 1] / costs[k]:.0%} less, but finds no further gap."
-        return replace(clear, alternatives=(k + 1,), reason=reason)
-    return replace(clear, reason=f"{reason}, and no larger K tried finds another group.")
+def _separated(choice: Choice, k: int) -> Choice:
+    """Every cluster stands apart. That is clear only at an elbow: one may hold groups that overlap."""
+    place, reason = choice.ks.index(k), f"The rows thin out between the {k} clusters"
+    ks, costs = choice.ks[place - 1 : place + 2], choice.costs[place - 1 : place + 2]
+    cuts = -np.diff(np.log(np.maximum(costs, 1e-300))) / np.diff(ks)
+    other = k + 1 if ks[-1] == k + 1 and costs[-1] < (1 - LARGE_SAVING) * costs[1] else k
+    if len(cuts) > 1 and cuts[1] > max(cuts[0] / SHARP_ELBOW, SLIGHT_CUT):
+        return _weak(choice, k, other, f"{reason}, but the cost has no sharp elbow there: one may hold several groups.")
+    reason += ", and no larger K tried finds another group."
+    if (silhouette := choice.values("silhouette").get(k, 1)) < TIGHT:
+        reason += f" Each is wide for the distance to the next, so the silhouette is only {score(silhouette)}."
+    return replace(_weak(choice, k, other, reason), verdict="clear", headline=f"{k} groups: clear")
 
 
 def _weak(choice: Choice, k: int, other: int, reason: str) -> Choice:
     alternatives = () if other in (1, k) else (other,)
-    headline = f"{k} or {other}: weak" if alternatives else f"{k} groups: weak"
-    return replace(choice, k=k, verdict="weak", alternatives=alternatives, headline=headline, reason=reason)
+    return replace(choice, k=k, verdict="weak", alternatives=alternatives, headline=f"{k} groups: weak", reason=reason)

@@ -40,7 +40,7 @@ def rough_count(fits: FitsByK, limit: int) -> tuple[int, int]:
     limit = sample.n_distinct(min(limit, sample.n_rows // ROWS_PER_CLUSTER))
     k, most, most_at = ROUGH_FIRST_K, 1, 1
     while k <= min(limit, max(ROUGH_LAST_K, ROUGH_OVERSHOOT * most)):
-        rough = fit(sample, Plan(k, search="none", seed=fits.seed, max_iter=ROUGH_ITERATIONS), lambda _: watch(0))
+        rough = fit(sample, Plan(k, search="none", max_iter=ROUGH_ITERATIONS), lambda _: watch(0))
         found = int(fits.scorer.groups(rough.centroids, rough.sizes)["groups"] or 1)
         if found > max(most, k / MAX_CLUSTERS_PER_GROUP):
             most, most_at = found, k

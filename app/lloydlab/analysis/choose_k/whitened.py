@@ -35,6 +35,6 @@ def whitened_groups(scorer: Scorer, k: int, watch: ProgressCallback) -> int:
         if k > MAX_GROUPS or ks[0] * ROWS_PER_CLUSTER > len(rows):
             break
         tried.add(ks[0])
-        fit = best_found(points, ks[0], scorer.seed, watch=lambda _: watch(1 - 0.8 ** len(tried)))
+        fit = best_found(points, ks[0], watch=lambda _: watch(1 - 0.8 ** len(tried)))
         k = max(k, 1 + int((dip_depths(points, points.matrix, fit.centroids, fit.sizes) > SIGNIFICANT).sum()))
     return k

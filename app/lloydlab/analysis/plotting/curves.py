@@ -13,13 +13,23 @@ def elbow_chart(choice: Choice, k: int, measure: str = "cost", log: bool = False
     """One of the `MEASURES` against K, with `k` ringed. `numbered` shows the order in which the Ks were tried."""
     ks, measures = choice.ks, choice.measures
     values = measures.get(measure, [None] * len(ks))
-    hovers = [f"K = {each}: {number(value)}" for each, value in zip(ks, values, strict=True)]
+    texts = {name: choice.texts(name) for name in measures}
+    hovers = [f"K = {each}: {text}" for each, text in zip(ks, texts.get(measure, []), strict=False)]
     data = _curve(MEASURES[measure], ks, values, hovers, k)
     if numbered:
         order = [f"#{choice.probes.index(each) + 1}" for each in ks]
         data[0] |= {"mode": "lines+markers+text", "text": order, "textposition": "top right"}
-    marked = [choice.k] if choice.k and choice.k > 1 else []
-    label = {"text": "suggested", "xanchor": "left", "yanchor": "top", "xshift": 2, "yref": "paper", "y": 1}
+    if is_gap := measure == "gap":
+        data[0]["error_y"] = {"array": choice.curves.get("gap_error", []), "thickness": 1}
+    marked = list(filter(None, [choice.gap_k if is_gap else choice.recommended_k]))
+    label = {
+        "text": "the gap's K" if is_gap else "recommended",
+        "xanchor": "left",
+        "yanchor": "top",
+        "xshift": 2,
+        "yref": "paper",
+        "y": 1,
+    }
     layout = {
         "xaxis": _whole_axis("K", 1, max(ks[-1], 2)),
         "yaxis": {"title": {"text": MEASURES[measure]}, "type": "log" if log else "linear", "rangemode": "tozero"},
@@ -27,7 +37,7 @@ def elbow_chart(choice: Choice, k: int, measure: str = "cost", log: bool = False
         "annotations": [label | {"x": x} for x in marked],
         "hovermode": "x",
     }
-    rows = [[str(each), *map(number, own)] for each, *own in zip(ks, *measures.values(), strict=True)]
+    rows = [[str(each), *own] for each, *own in zip(ks, *texts.values(), strict=True)]
     return Chart("Measures against K", data, layout, ["K", *(MEASURES[name] for name in measures)], rows)
 
 

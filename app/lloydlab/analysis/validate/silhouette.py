@@ -10,8 +10,8 @@ from lloydlab.engine.metrics.silhouette import silhouette_samples
 from lloydlab.formatting import band
 
 N_BARS = 600
-SILHOUETTE_WORDS = (0.7, "strong"), (0.5, "reasonable"), (0.25, "weak"), (-np.inf, "overlapping")
-"""Kaufman and Rousseeuw's bands."""
+SILHOUETTE_WORDS = (0.7, "very tight"), (0.5, "tight"), (0.25, "loose"), (-np.inf, "very loose")
+"""Kaufman and Rousseeuw's bands. The words speak of width, since groups with a gap between them may score low too."""
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lloydlab.analysis.choose_k.resamples import STABILITY_WORDS
 from lloydlab.analysis.clustering import Clustering
-from lloydlab.engine.metrics.contingency import contingency
+from lloydlab.engine.metrics.contingency import best_jaccards
 from lloydlab.engine.points import Points
 from lloydlab.engine.search.driver import best_found
 from lloydlab.formatting import band
 from lloydlab.progress import ProgressCallback, no_progress, portion
-
-STABILITY_WORDS = (0.85, "highly stable"), (0.75, "stable"), (0.6, "doubtful"), (-np.inf, "unstable")
-"""Hennig's bands."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +43,9 @@ def stability(clustering: Clustering, watch: ProgressCallback = no_progress) -> 
         part = portion(watch, resample / n_resamples, (resample + 1) / n_resamples)
         refit = best_found(points, points.n_distinct(k), resample, "quick", part)
         assert refit.labels is not None
-        old, new, n_shared = contingency(clustering.labels[rows], refit.labels)
-        sizes, best = np.bincount(old, n_shared, k), np.zeros(k)
-        np.maximum.at(best, old, n_shared / (sizes[old] + refit.sizes[new] - n_shared))
-        totals += best
-        n_seen += sizes > 0
+        overlaps = best_jaccards(clustering.labels[rows], refit.labels, k)
+        totals += np.nan_to_num(overlaps)
+        n_seen += ~np.isnan(overlaps)
     means = [float(total / n) if n else None for total, n in zip(totals, n_seen, strict=True)]
     clusters = [
         ClusterStability(c, mean, "too small to tell" if mean is None else band(mean, STABILITY_WORDS))

@@ -5,15 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
+from lloydlab.engine.arrays import Floats
 from lloydlab.errors import BadInput
 from lloydlab.formatting import listed
 from lloydlab.settings.clustering import PreparationSettings
 from lloydlab.tables.cells import Flags
+from lloydlab.tables.prepare.auto import auto_scaled
 from lloydlab.tables.prepare.recipe import BLANK, OTHER, Feature, Recipe
 from lloydlab.tables.table import Table
 
 MAX_LEVELS = 20
 RARE_SHARE = 0.01
+SAMPLE_CELLS, SAMPLE_ROWS = 8_000_000, (1000, 20_000)
+"""`auto` looks at about so many values, within these numbers of rows."""
+EVEN_VARIANCE = 0.5
+"""Of the indicators of two equally common levels."""
+
+Rows = Flags | slice
+Scaled = list[tuple[Feature, float]]
+"""Features, each with its variance once scaled."""
 
 
 def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Recipe:
@@ -29,9 +39,11 @@ def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Rec
     rows = slice(None) if keep.all() else keep
 
     logged = set(settings.log)
-    fitted = {n: _fit_number(table, n, rows, settings, n in logged) for n in names if not is_category[n]}
-    variance = float(np.mean([variance for _, variance in fitted.values() if variance > 0] or [1.0]))
-    features = [fitted[name][0] if name in fitted else _fit_category(table, name, rows, variance) for name in names]
+    numbers = [_filled(table, name, rows, settings, name in logged) for name in names if not is_category[name]]
+    scaled = (_auto if settings.scale == "auto" and numbers else _stated)(table, numbers, rows, settings)
+    fitted = {feature.name: feature for feature, _ in scaled}
+    variance = float(np.mean([variance for _, variance in scaled if variance > 0] or [1.0]))
+    features = [fitted.get(name) or _fit_category(table, name, rows, variance, settings) for name in names]
     recipe = Recipe(features, settings.scale, settings.blanks)
     return replace(recipe, changes=recipe.changes_to(table))
 
@@ -53,39 +65,66 @@ def _checked_features(table: Table, settings: PreparationSettings) -> list[str]:
     return names
 
 
-def _fit_number(
-    table: Table, name: str, rows: Flags | slice, settings: PreparationSettings, log: bool
-) -> tuple[Feature, float]:
-    """The feature, and its variance once scaled."""
-    column, values = table.column(name), table.numbers(name)[rows]
-    present = values[~np.isnan(values)] if column.n_missing else values
+def _present(table: Table, name: str, rows: Rows) -> Floats:
+    values = table.numbers(name)[rows]
+    return values[~np.isnan(values)] if table.column(name).n_missing else values
+
+
+def _filled(table: Table, name: str, rows: Rows, settings: PreparationSettings, log: bool) -> Feature:
+    """A feature with its value for blanks and, if one is asked for, its logarithm."""
+    column, present = table.column(name), _present(table, name, rows)
     is_zero = settings.blanks == "zero" and column.kind != "date"  # Day zero would be 1 January 1970.
     fill = 0.0 if is_zero else float(np.median(present))
     feature = Feature(name, "date" if column.kind == "date" else "number", fill=fill, notation=column.notation)
-    if log:
-        sizes = np.abs(present[present != 0])
-        feature = replace(feature, log_unit=float(np.clip(np.quantile(sizes, 0.05), 1e-100, 1)) if len(sizes) else 1.0)
-    if settings.clip:
-        first, lower, upper, last = np.quantile(feature.logged(present), [0.01, 0.25, 0.75, 0.99]).tolist()
-        low, high = (lower - 3 * (upper - lower), upper + 3 * (upper - lower)) if upper > lower else (first, last)
-        if high > low:
-            feature = replace(feature, low=low, high=high)
-
-    values = feature.clipped(feature.logged(feature.filled(values)))
-    deviation = float(values.std()) if values.min() < values.max() else 0.0
-    centre, divisor = 0.0, 1.0
-    if settings.scale == "standard":
-        centre, divisor = float(values.mean()), deviation
-    elif settings.scale == "minmax":
-        centre, divisor = float(values.min()), float(np.ptp(values))
-    elif settings.scale == "robust":
-        lower, centre, upper = np.quantile(values, [0.25, 0.5, 0.75]).tolist()
-        divisor = upper - lower if upper - lower > 1e-12 * deviation else deviation
-    divisor = divisor or 1.0
-    return replace(feature, centre=centre, divisor=divisor), (deviation / divisor) ** 2
+    if not log:
+        return feature
+    sizes = np.abs(present[present != 0])
+    return replace(feature, log_unit=float(np.clip(np.quantile(sizes, 0.05), 1e-100, 1)) if len(sizes) else 1.0)
 
 
-def _fit_category(table: Table, name: str, rows: Flags | slice, variance: float) -> Feature:
+def _clipped(table: Table, feature: Feature, rows: Rows) -> Feature:
+    """At Tukey's outer fences or, where the quartiles are equal, at the outer percentiles."""
+    logged = feature.logged(_present(table, feature.name, rows))
+    first, lower, upper, last = np.quantile(logged, [0.01, 0.25, 0.75, 0.99]).tolist()
+    low, high = (lower - 3 * (upper - lower), upper + 3 * (upper - lower)) if upper > lower else (first, last)
+    return replace(feature, low=low, high=high) if high > low else feature
+
+
+def _auto(table: Table, features: list[Feature], rows: Rows, settings: PreparationSettings) -> Scaled:
+    """Decided on a fixed sample. The ends are those of all rows, so that no wild value escapes."""
+    drawn, n_drawn = np.arange(table.n_rows)[rows], np.clip(SAMPLE_CELLS // len(features), *SAMPLE_ROWS)
+    if len(drawn) > n_drawn:
+        drawn = np.random.default_rng(0).choice(drawn, n_drawn, replace=False)
+    values = np.sort([feature.filled(table.numbers(feature.name)[drawn]) for feature in features]).T
+    columns = [table.column(feature.name) for feature in features]
+    ends = np.array([[column.minimum for column in columns], [column.maximum for column in columns]], np.float64)
+    features = auto_scaled(
+        features, values, np.array([np.minimum(ends[0], values[0]), np.maximum(ends[1], values[-1])])
+    )
+    features = [_clipped(table, feature, rows) for feature in features] if settings.clip else features
+    return list(zip(features, values.var(axis=0).tolist(), strict=True))
+
+
+def _stated(table: Table, features: list[Feature], rows: Rows, settings: PreparationSettings) -> Scaled:
+    """Each by itself, on all rows, and only as the settings say."""
+    scaled = []
+    for unclipped in features:
+        feature = _clipped(table, unclipped, rows) if settings.clip else unclipped
+        values = feature.clipped(feature.logged(feature.filled(table.numbers(feature.name)[rows])))
+        deviation = float(values.std()) if values.min() < values.max() else 0.0
+        centre, divisor = 0.0, 1.0
+        if settings.scale == "standard":
+            centre, divisor = float(values.mean()), deviation
+        elif settings.scale == "minmax":
+            centre, divisor = float(values.min()), float(np.ptp(values))
+        elif settings.scale == "robust":
+            lower, centre, upper = np.quantile(values, [0.25, 0.5, 0.75]).tolist()
+            divisor = upper - lower if upper - lower > 1e-12 * deviation else deviation
+        scaled.append((replace(feature, centre=centre, divisor=divisor or 1.0), (deviation / (divisor or 1.0)) ** 2))
+    return scaled
+
+
+def _fit_category(table: Table, name: str, rows: Rows, variance: float, settings: PreparationSettings) -> Feature:
     """One indicator for each common level, weighted so that together they vary as much as one number feature."""
     codes, levels = table.categories(name)
     counts = np.bincount(codes[rows] + 1, minlength=len(levels) + 1)
@@ -96,4 +135,6 @@ def _fit_category(table: Table, name: str, rows: Flags | slice, variance: float)
         if share > 1e-12:
             kept[level] = kept.get(level, 0) + share
     own = sum(share * (1 - share) for share in kept.values())
+    if settings.scale == "auto":  # A rare level is not blown up into a cluster.
+        own = max(own, EVEN_VARIANCE)
     return Feature(name, "category", divisor=float(np.sqrt(own / variance)) or 1.0, levels=list(kept))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from lloydlab.analysis.explain.notes import changes_in_words
+from lloydlab.analysis.explain.notes import changes_in_words, preparation, treatments
 from lloydlab.analysis.plotting.chart import escape_plotly
 from lloydlab.engine.bound import can_prove
 from lloydlab.engine.plan import StepFacts
@@ -35,6 +35,8 @@ class DescribedSession(Settings):
     changes: Changes
     preparation: str
     """What preparing did to the table, in a line."""
+    treatments: dict[str, list[str]]
+    """By feature: "log", "clipped", or "in proportion" to the others of its unit."""
     can_prove: bool
     is_owner: bool
     share: str | None = None
@@ -103,7 +105,8 @@ def get_session(id: str) -> DescribedSession:
         cluster_names=session.cluster_names,
         plot_names=list(map(escape_plotly, session.cluster_names)),
         changes=recipe.changes,
-        preparation=" ".join(changes_in_words(recipe.changes)),
+        preparation=" ".join([preparation(recipe), *changes_in_words(replace(recipe.changes, n_clipped=0))]),
+        treatments=treatments(recipe),
         can_prove=can_prove(dataset.n_rows - recipe.changes.n_rows_left_out, recipe.width),
         is_owner=is_owner,
         share=session.share if is_owner else None,

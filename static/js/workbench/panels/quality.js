@@ -10,7 +10,8 @@ import { about, jobPart, part, pick, sampled } from "./parts.js";
 function silhouette({ result, chart }) {
   if (result.mean == null)
     return [h("h2", "Silhouette"), h("p", "It needs at least two clusters, and more rows than clusters.")];
-  const hint = "Near 1, a row is well inside its cluster. Below 0, it is nearer to another's rows.";
+  const hint =
+    "Near 1, a row is well inside its cluster. Below 0, it is nearer to another's rows. This measures width: groups with a gap between them can be loose, above all in many columns.";
   return [chartSection(chart), h("small", hint, sampled(result.n_sampled))];
 }
 

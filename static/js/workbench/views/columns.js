@@ -42,7 +42,7 @@ function line(column, caption) {
     h("input", { type: "checkbox", value: name, onchange, ...(!usable && { "data-unusable": "" }) }),
     h("span.clip", name),
     h("span.bars", bars),
-    h("small", caption),
+    h("small", h("span.treatment"), caption),
   );
 }
 
@@ -58,11 +58,12 @@ function drawLines({ columns, captions }, picker) {
   $("many").hidden = columns.length <= MANY;
 }
 
-function drawTicks({ columns }, _, features, mayTick) {
-  const chosen = new Set(features);
+function drawTicks({ columns }, _, features, mayTick, treatments) {
+  const [chosen, done] = [new Set(features), new Map(Object.entries(treatments))];
   for (const box of $("columns").querySelectorAll("input")) {
     box.checked = chosen.has(box.value);
     box.disabled = !mayTick || "unusable" in box.dataset;
+    fill(box.parentNode.querySelector(".treatment"), done.get(box.value)?.join(", "));
   }
   const tally = features.length ? `${number(features.length)} of ${number(columns.length)}` : "choose one";
   fill($("columns-title"), "Columns ", h("small", tally));
@@ -75,5 +76,8 @@ export function setUpColumns() {
   $("none").onclick = () => choose((_, isOn, isFound) => isOn && !isFound);
   $("most").onclick = chooseMostVariable;
   watch(["picture.dataset", "picker"], drawLines);
-  watch(["picture.dataset", "picker", featuresOf, (state) => mayChange(state.picture)], drawTicks);
+  watch(
+    ["picture.dataset", "picker", featuresOf, (state) => mayChange(state.picture), "picture.session.treatments"],
+    drawTicks,
+  );
 }

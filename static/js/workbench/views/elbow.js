@@ -1,10 +1,10 @@
-// The elbow chart and the suggested K. The page offers the suggestion, and never takes it for the user.
+// The elbow chart and the recommended K. The page offers it, and never takes it for the user.
 
 import { isActive } from "../../lib/api.js";
 import { showNumbers } from "../../lib/charts.js";
 import { control, labelled, read, write } from "../../lib/controls.js";
 import { declared } from "../../lib/declared.js";
-import { $, fill, form, h, openDialog, progress, quietButton } from "../../lib/dom.js";
+import { $, fill, form, h, openDialog, progress, quietButton, table } from "../../lib/dom.js";
 import { drawChart } from "../../plots/plotly.js";
 import { change, go, mayChange } from "../store/actions.js";
 import { keepLoaded, retry, stop } from "../store/loads.js";
@@ -32,11 +32,24 @@ function showOptions() {
   openDialog("How to look for K", form("Apply", apply, h("div.fields", fields), h("small", hint)));
 }
 
-function showTable() {
-  const chart = state.elbowChart?.value;
-  if (!chart) return;
-  const rows = chart.data[0].x.map((k, i) => [quietButton(`K = ${k}`, () => take(k)), ...chart.rows[i].slice(1)]);
-  showNumbers($("elbow"), { ...chart, rows });
+/** The chart's table, in which each K is a button. */
+function numbersOf(chart) {
+  const button = (k) => quietButton(`K = ${k}`, () => take(k), { ariaCurrent: k === state.picture.session.k });
+  return { ...chart, rows: chart.data[0].x.map((k, i) => [button(k), ...chart.rows[i].slice(1)]) };
+}
+
+/** The four measures that the recommendation rests on, which come after K and the cost. */
+function drawComparison(chart) {
+  const rows = chart ? numbersOf(chart).rows.slice(1) : [];
+  const header = ["K", "Explained", "Silhouette", "Stability", "Smallest"];
+  fill(
+    $("by-k").lastElementChild,
+    table(
+      "Each K",
+      header,
+      rows.map(([k, , ...rest]) => [k, ...rest.slice(0, 4)]),
+    ),
+  );
 }
 
 function verdict({ elbow, picture }, bar) {
@@ -50,16 +63,11 @@ function verdict({ elbow, picture }, bar) {
       quietButton("Run again", () => retry("elbow")),
     ];
   }
-  const { k, ks, headline, alternatives } = elbow.result;
-  const offers = [k, ...alternatives].filter((each) => each > 1 && each !== picture.session.k && mayChange(picture));
-  const offer = (each, i) =>
-    h(
-      each === k ? "button" : "button.quiet",
-      { onclick: () => take(each) },
-      i === 0 ? `Use K = ${each}` : `or ${each}`,
-    );
+  const { recommended_k: k, ks, headline } = elbow.result;
+  const isOffered = k !== picture.session.k && mayChange(picture);
+  const offer = isOffered && h("button", { onclick: () => take(k) }, `Use K = ${k}`);
   const extend = quietButton("Extend", () => go({ k_max: Math.min(2 * ks.at(-1), 1000) }));
-  return [h("strong", headline), offers.slice(0, 2).map(offer), extend];
+  return [h("strong", headline), offer, extend];
 }
 
 function chartRequest({ elbow, picture: { session, place } }) {
@@ -73,7 +81,8 @@ export function setUpElbow() {
   fill($("measure"), options).onchange = ({ target }) => go({ measure: target.value }, { replace: true });
   $("log").onchange = ({ target }) => go({ log: target.checked }, { replace: true });
   $("elbow-options").onclick = showOptions;
-  $("elbow-table").onclick = showTable;
+  $("elbow-table").onclick = () =>
+    state.elbowChart?.value && showNumbers($("elbow"), numbersOf(state.elbowChart.value));
 
   const bar = progress("Trying each K");
   watch(["elbow.progress"], bar.show);
@@ -83,5 +92,6 @@ export function setUpElbow() {
     fill($("reason"), `${choice?.estimates[measure] ?? ""} ${choice?.reason || "Click a point to take that K."}`);
   });
   keepLoaded("elbowChart", chartRequest);
+  watch(["elbowChart.value"], drawComparison);
   watch(["elbowChart.value"], (chart) => drawChart($("elbow"), chart, (point) => take(point.x)));
 }

@@ -8,7 +8,6 @@ function notices({ picture, samples, dismissed }) {
   const { dataset, advice, place } = picture;
   const [warning, ...others] = dataset.warnings;
   const readOnly = !mayChange(picture) && "This is a read-only link. You can step, look and download.";
-  const apply = () => change({ log: state.picture.advice.log, clip: state.picture.advice.clip });
   return [
     { text: samples.find(({ name, file }) => name === place.sample && file === dataset.sample)?.line },
     { text: readOnly },
@@ -17,7 +16,7 @@ function notices({ picture, samples, dismissed }) {
       caution: true,
       action: ["How it was read", () => $("reading").click()],
     },
-    { text: mayChange(picture) && advice?.text, action: ["Apply", apply] },
+    { text: mayChange(picture) && advice, action: ["Apply", () => change({ scale: "auto" })] },
   ].filter(({ text }) => text && !dismissed.includes(text));
 }
 
@@ -31,7 +30,13 @@ function line({ text, caution, action }) {
   );
 }
 
+function drawPreparation({ preparation, scale, treatments }) {
+  const undo = quietButton("Undo", () => change({ scale: "standard" }), { title: "Only standardise the columns" });
+  const mayUndo = scale === "auto" && Object.keys(treatments).length > 0 && mayChange(state.picture);
+  fill($("prepared"), preparation, mayUndo && undo);
+}
+
 export function setUpNotices() {
-  watch(["picture.session.preparation"], (line) => fill($("prepared"), line));
+  watch(["picture.session"], drawPreparation);
   watch([(state) => JSON.stringify(notices(state))], () => fill($("notices"), notices(state).map(line)));
 }

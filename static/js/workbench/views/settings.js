@@ -48,6 +48,7 @@ function drawSettings() {
   const n_logged = settings.log.filter((name) => settings.features.includes(name)).length;
   const n_offered = n_logged || skewedFeatures().length;
   elements.log.checked = n_logged > 0;
+  elements.log.parentNode.hidden = settings.scale === "auto" && n_logged === 0;
   fill($("log-label"), `Log of skewed columns (${n_offered || "none"})`);
   for (const input of elements) if (!input.closest("#columns, #find")) input.disabled = !mayChange(state.picture);
   elements.log.disabled ||= n_offered === 0;
