@@ -44,6 +44,6 @@ def test_damage_anywhere_is_a_storage_fault(folder, name):
 
 def test_newer_format_is_refused(folder):
     path = folder / "table.json"
-    path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 2'))
+    path.write_text(path.read_text().replace('"format_version": 2', '"format_version": 3'))
     with pytest.raises(StorageFault, match="newer release"):
         Table.open(folder)

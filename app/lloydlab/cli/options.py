@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from lloydlab.settings.clustering import PreparationSettings
-from lloydlab.settings.fields import Checked, Declared, Part, declared
+from lloydlab.settings.fields import IN_WORDS, Checked, Declared, Part, declared
 
 if TYPE_CHECKING:
     from lloydlab.tables import Table
@@ -31,6 +31,13 @@ def of(kind: type[Checked]) -> Callable[[Command], Command]:
 def _option(setting: Declared) -> dict[str, Any]:
     if setting.kind == "flag":
         return {"is_flag": True, "default": setting.default, "help": setting.help}
+    if setting.kind in IN_WORDS:
+        return {
+            "multiple": True,
+            "callback": lambda _context, _option, words: setting.from_words(words),
+            "metavar": setting.metavar,
+            "help": setting.help,
+        }
     if setting.kind in ("list", "columns"):
         return {"multiple": True, "metavar": "A,B" if setting.kind == "columns" else None, "help": setting.help}
     kind = click.Choice(setting.choices) if setting.choices else {"whole": int, "number": float}.get(setting.kind)

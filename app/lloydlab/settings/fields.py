@@ -1,6 +1,9 @@
 """How a setting is declared, checked, and described to the command line and the page."""
 
-from collections.abc import Mapping
+import csv
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import MISSING, dataclass, field, fields
 from difflib import get_close_matches
 from functools import cache
@@ -10,16 +13,21 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union, get_
 from lloydlab.errors import BadInput
 
 Part = TypeVar("Part", bound="Checked")
-Kind = Literal["choice", "flag", "whole", "number", "text", "list", "columns"]
+Kind = Literal["choice", "flag", "whole", "number", "text", "list", "columns", "numbers", "mapping", "lists"]
 
-_KINDS: dict[object, Kind] = {Literal: "choice", bool: "flag", int: "whole", float: "number", str: "text", list: "list"}
+_KINDS: dict[object, Kind] = {
+    Literal: "choice", bool: "flag", int: "whole", float: "number", str: "text", list: "list", dict: "mapping"
+}  # fmt: skip
+IN_WORDS = "numbers", "mapping", "lists"
+"""The kinds that a form or a command line spells out: whole numbers, a value for each column, a list for each."""
+EVERY_COLUMN = "*"
 _hints = cache(get_type_hints)
 
 
 def setting(default: object, help: str, **more: object) -> Any:
     """A field of a `Checked` dataclass. `more` holds pydantic's limits, such as `ge`, and fields of `Declared`."""
     metadata = {"description": help, **more}
-    if isinstance(default, list):
+    if isinstance(default, list | dict):
         return field(default_factory=default.copy, metadata=metadata)
     return field(default=default, metadata=metadata)
 
@@ -62,7 +70,10 @@ def _checked(kind: type, name: str, value: Any) -> Any:
             return _checked(kind, name, plain)
         fault = max(error.errors(), key=lambda fault: len(fault["loc"]))  # of a union, the member that got furthest
         shown = text if len(text := ascii(fault["input"])) < 60 else f"{text[:50]}..."
-        verb = "holds" if any(isinstance(place, int) for place in fault["loc"][1:]) else "is"
+        is_part = any(isinstance(place, int) for place in fault["loc"][1:]) or (
+            isinstance(value, dict) and len(fault["loc"]) > 1
+        )
+        verb = "holds" if is_part else "is"
         raise BadInput(f"{name} {verb} {shown}, but it should{fault['msg'].partition(' should')[2]}.") from None
 
 
@@ -97,6 +108,32 @@ class Declared:
     only_with: tuple[str, object] | None = None
     """Another setting, and the value of it without which this one has no effect."""
     metavar: str | None = None
+
+    def from_words(self, words: Sequence[str]) -> Any:
+        """A value of a kind that is `IN_WORDS`. A word is JSON, `3,7`, `COLUMN=VALUE` or `COLUMN=A,B`."""
+        parts = [self._from_word(word) for word in words]
+        if self.kind == "numbers":
+            return [number for part in parts for number in part]
+        return {column: value for part in parts for column, value in part.items()}
+
+    def _from_word(self, word: str) -> Any:
+        if word.startswith("[" if self.kind == "numbers" else "{"):
+            with suppress(ValueError, RecursionError):  # A column's name may start with a brace too.
+                return json.loads(word)
+        if self.kind == "numbers":
+            return word.replace(",", " ").split()
+        column, equals, value = word.partition("=") if self.kind == "lists" else word.rpartition("=")
+        column, value = (column, value) if equals else (EVERY_COLUMN, word)
+        if self.kind == "mapping":
+            return {column: value}
+        return {column: [item for row in csv.reader(value.splitlines(), skipinitialspace=True) for item in row]}
+
+    def to_words(self, value: Any) -> list[str]:
+        """The inverse of `from_words`: plain words where they give the same value, and otherwise JSON."""
+        if self.kind == "numbers":
+            return [",".join(map(str, value))]
+        words = [f"{column}={','.join(each) if self.kind == 'lists' else each}" for column, each in value.items()]
+        return words if self.from_words(words) == value else [json.dumps(value, ensure_ascii=False)]
 
 
 def declared(kind: type) -> dict[str, Declared]:

@@ -1,12 +1,13 @@
 """What a caller can say about how a file is read."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from lloydlab.errors import BadInput
-from lloydlab.settings.fields import Checked, setting
+from lloydlab.settings.fields import EVERY_COLUMN, Checked, setting
 
 Mark = Literal[".", ","]
+GivenKind = Literal["number", "date", "category", "vector", "id", "text"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,33 @@ class ReadOptions(Checked):
         labels={"true": "February", "false": "January"},
         flags=("--day-first/--month-first",),
     )
+    keep_lines: list[int] = setting(
+        [], "Lines that are rows, whatever they look like.", label="Put lines back", kind="numbers", metavar="3,7"
+    )
+    skip_lines: list[int] = setting([], "Lines to leave out.", label="Leave lines out", kind="numbers", metavar="3,7")
+    kinds: dict[str, GivenKind] = setting(
+        {},
+        "What a column holds: number, date, category, vector, id or text.",
+        label="Kind",
+        choices=list(get_args(GivenKind)),
+        flags=("--kind",),
+        metavar="COLUMN=KIND",
+    )
+    missing: dict[str, list[str | float]] = setting(
+        {},
+        "A column's codes for missing, in place of those that are found. The column * stands for all the others.",
+        label="Codes for missing",
+        kind="lists",
+        metavar="[COLUMN=]A,B",
+    )
+    orders: dict[str, list[str]] = setting(
+        {},
+        "A category's levels, lowest first. They then count as 1, 2, 3 and so on.",
+        label="Order, lowest first",
+        kind="lists",
+        flags=("--order",),
+        metavar="COLUMN=A,B",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -43,3 +71,21 @@ class ReadOptions(Checked):
         if separator and (len(separator) > 1 or not separator.isascii() or separator in '"\r\n\0'):
             raise BadInput(f"The separator is {separator!r}. Give one plain character, such as a comma or a tab.")
         object.__setattr__(self, "separator", separator)
+        missing = {
+            column: [code.strip() if isinstance(code, str) else f"{code:.15g}" for code in codes]
+            for column, codes in self.missing.items()
+        }
+        object.__setattr__(self, "missing", missing)
+        for line in {*self.keep_lines, *self.skip_lines}:
+            if not 0 < line < 2**31:
+                raise BadInput(f"There is no line {line}. Lines count from 1.")
+        if both := set(self.keep_lines) & set(self.skip_lines):
+            raise BadInput(f"Line {min(both)} is both put back and left out. Choose one.")
+        for column, levels in self.orders.items():
+            if len({level.strip().casefold() for level in levels}) < len(levels):
+                raise BadInput(f"The order of “{column[:60]}” names a level twice. Name each once.")
+
+    def codes_for_missing(self, column: str) -> list[str] | None:
+        """None where they are to be found out."""
+        codes = self.missing.get(column, self.missing.get(EVERY_COLUMN))
+        return None if codes is None else list(map(str, codes))

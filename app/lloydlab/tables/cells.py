@@ -17,7 +17,28 @@ Flags = NDArray[np.bool_]
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "<na>", "nat", "null", "none", "nil", "missing", "n.d.", "k.a."}
-    | {"?", ".", "..", "...", "…", "-", "--", "---", "–", "—", "−", ":", "*", "\\n", "$-", "$ -", "- €"}
+    | {
+        "?",
+        ".",
+        "..",
+        "...",
+        "…",
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+        "−",
+        ":",
+        "*",
+        "**",
+        "***",
+        "'-",
+        "\\n",
+        "$-",
+        "$ -",
+        "- €",
+    }
     | {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
     | {sign + word for sign in ("", "+", "-", "−") for word in ("inf", "infinity", "∞")}
 )
@@ -33,14 +54,24 @@ def is_text(cells: Cells) -> bool:
     return bool(cells.type == pa.string())
 
 
+def is_list(cells: Cells) -> bool:
+    return bool(pa.types.is_list(cells.type))
+
+
+def _as_string(cells: Cells) -> Cells:
+    if not is_list(cells):
+        return cells.cast(pa.string())
+    return pc.binary_join_element_wise("[", pc.binary_join(cells.cast(pa.list_(pa.string())), ", "), "]", "")
+
+
 def as_text(cells: Cells) -> Cells:
     """The cells as text without padding; null where nothing is left."""
-    return with_nulls(pc.utf8_trim_whitespace(cells.cast(pa.string())))
+    return with_nulls(pc.utf8_trim_whitespace(_as_string(cells)))
 
 
 def as_typed(cells: Cells) -> Cells:
     """Any column as text. A time shows no more digits than it needs."""
-    text = cells.cast(pa.string())
+    text = _as_string(cells)
     if pa.types.is_timestamp(cells.type) or pa.types.is_time(cells.type):
         return pc.replace_substring_regex(text, r" 00:00:00(?:\.0+)?$|\.0+(Z|[+-]\d+)?$", r"\1")
     return text
@@ -123,9 +154,17 @@ def sample(cells: Cells, size: int) -> list[str]:
     return [text for run in runs for text in run.to_pylist() if text]
 
 
+def without(cells: Cells, codes: Sequence[str]) -> Cells:
+    """The cells with these codes for missing made null."""
+    if not codes or is_list(cells):
+        return cells
+    kept = pc.if_else(pc.is_in(as_text(cells), from_texts(codes).chunk(0)), None, cells)
+    return with_nulls(kept) if is_text(cells) else kept
+
+
 def levels_of(cells: Cells) -> tuple[Codes, pa.Array]:
     """As `encode`, of the cells as text without padding. Only the distinct cells are trimmed."""
-    codes, typed = encode(cells.cast(pa.string()))
+    codes, typed = encode(_as_string(cells))
     merged, levels = encode(as_text(pa.chunked_array([typed])))
     return np.append(merged, np.int32(-1))[codes], levels
 

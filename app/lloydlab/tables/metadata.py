@@ -7,8 +7,8 @@ from typing import Literal
 from lloydlab.formatting import counted, date, number
 from lloydlab.settings.reading import Mark
 
-Kind = Literal["number", "date", "category", "id", "text", "empty"]
-Format = Literal["text", "workbook", "parquet", "frame"]
+Kind = Literal["number", "date", "ordinal", "category", "vector", "id", "text", "empty"]
+Format = Literal["text", "arff", "workbook", "parquet", "frame"]
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,21 @@ class Column:
     """Cells of a number or date column that hold something else."""
     strays: list[str] = field(default_factory=list)
     notation: str | None = None
-    """The decimal mark, or the order of a date's parts: "dmy" or "mdy". None where it makes no difference."""
+    """The decimal mark, or a date's order, "dmy" or "mdy", or "unix". None where it makes no difference."""
     guessed: bool = False
     """Whether nothing in the file settled the notation."""
+    missing_codes: list[str] = field(default_factory=list)
+    """Values such as -99 that count as blank."""
+    found_codes: bool = False
+    """Whether those codes are a guess."""
+    is_decorated: bool = False
+    """Whether some cells say more than their number does, as <0.5 and 72 kg do."""
+    order: list[str] = field(default_factory=list)
+    """An ordinal column's levels, lowest first. They count as 1, 2, 3 and so on."""
+    width: int | None = None
+    """The numbers in each cell of a vector."""
+    lower_name: str | None = None
+    """Under several rows of names, the name by the lowest row alone."""
 
     @property
     def brief_reason(self) -> str:
@@ -53,10 +65,20 @@ class Column:
     @property
     def caption(self) -> str:
         """Why it is not selected, or else its range; and its blanks."""
-        facts = [self.brief_reason or f"Number, {self.show(self.minimum)} to {self.show(self.maximum)}"]
+        facts = [self.brief_reason or self._contents]
         facts += [counted(self.n_missing, "blank")] if self.n_missing else []
         facts += [f"{self.n_strays:,} of them words, such as “{self.strays[0]}”"] if self.strays else []
         return " · ".join(facts)
+
+    @property
+    def _contents(self) -> str:
+        if self.width:
+            return f"Vector of {counted(self.width, 'number')}"
+        if self.order:
+            return f"In order, {self.order[0]} to {self.order[-1]}"
+        if self.n_levels:
+            return f"Category, {counted(self.n_levels, 'level')}"
+        return f"Number, {self.show(self.minimum)} to {self.show(self.maximum)}"
 
     def show(self, value: float | None, digits: int = 4) -> str:
         """A value in this column's units. It gets more digits where the column's values share their first ones."""

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 
 from lloydlab.errors import BadInput, StorageFault
 from lloydlab.formatting import listed
-from lloydlab.tables.cells import Cells, Codes, Floats, levels_of
+from lloydlab.tables.cells import Cells, Codes, Floats, levels_of, without
 from lloydlab.tables.metadata import Column, LeftOut, Reading, Summary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _CELLS, _NUMBERS = "cells.arrow", "numbers.npy"
 _DAMAGED = "The stored table is damaged. Delete it and upload the file again."
 
@@ -26,9 +26,11 @@ _DAMAGED = "The stored table is damaged. Delete it and upload the file again."
 class Table:
     """Columns by name: as they were typed, as numbers and as categories. It never changes, so threads may share it."""
 
-    def __init__(self, summary: Summary, cells: pa.Table, numbers: Sequence[Floats] | Floats) -> None:
-        """`numbers` has one entry for each column that has a mean."""
+    def __init__(self, summary: Summary, cells: pa.Table, numbers: Sequence[Floats]) -> None:
+        """`numbers` has one entry for each column that has a mean, (rows,), or is a vector, (width, rows)."""
         self.summary = summary
+        self.is_literal = False
+        """Whether it was stored when only plain numbers were read, and no code counted as missing."""
         self._cells = cells
         self._numbers = numbers
         self._unchecked: dict[str, tuple[NDArray[np.uint8], int]] = {}
@@ -52,7 +54,7 @@ class Table:
 
     @cached_property
     def _number_positions(self) -> dict[str, int]:
-        names = (column.name for column in self.summary.columns if column.mean is not None)
+        names = (column.name for column in self.summary.columns if _n_stored(column))
         return {name: index for index, name in enumerate(names)}
 
     def column(self, name: str) -> Column:
@@ -72,13 +74,24 @@ class Table:
         self._check(_NUMBERS)
         return np.asarray(self._numbers[self._number_positions[name]], np.float64)
 
-    def categories(self, name: str) -> tuple[Codes, list[str]]:
+    def vectors(self, name: str) -> Floats:
+        """The values of a vector column (rows, width), NaN for blanks. They keep their precision, to spare a copy."""
+        if not self.column(name).width:
+            raise BadInput(f"The column “{name}” holds no vectors. {self.column(name).reason}")
+        self._check(_NUMBERS)
+        return self._numbers[self._number_positions[name]].T
+
+    def level_codes(self, name: str) -> tuple[Codes, pa.Array]:
         """Any column as each row's code (-1 for a blank) and the levels, in order of appearance."""
-        codes, levels = levels_of(self.cells(name))
+        return levels_of(without(self.cells(name), self.column(name).missing_codes))
+
+    def categories(self, name: str) -> tuple[Codes, list[str]]:
+        """As `level_codes`, with the levels in a list."""
+        codes, levels = self.level_codes(name)
         return codes, levels.to_pylist()
 
     def save(self, folder: Path) -> None:
-        """Write `cells.arrow` (Arrow IPC), `numbers.npy` (a row for each column that has a mean) and `table.json`."""
+        """Write `cells.arrow` (Arrow IPC), `numbers.npy` (a row for each column of numbers) and `table.json`."""
         folder.mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(1) as pool:
             cells = pool.submit(self._save_cells, folder / _CELLS)
@@ -92,10 +105,11 @@ class Table:
         return _checksum(path)
 
     def _save_numbers(self, path: Path) -> int:
+        rows = [row for values in self._numbers for row in (values if values.ndim == 2 else [values])]
         with path.open("wb") as file:
-            header = {"descr": "<f8", "fortran_order": False, "shape": (len(self._numbers), self.n_rows)}
+            header = {"descr": "<f8", "fortran_order": False, "shape": (len(rows), self.n_rows)}
             np.lib.format.write_array_header_1_0(file, header)
-            file.writelines(np.ascontiguousarray(values, "<f8").data for values in self._numbers)
+            file.writelines(np.ascontiguousarray(values, "<f8").data for values in rows)
         return _checksum(path)
 
     @classmethod
@@ -112,8 +126,13 @@ class Table:
             summary = Summary(fields["n_rows"], columns, fields["warnings"], reading)
             cells = pa.ipc.open_file(pa.memory_map(str(folder / _CELLS))).read_all()
             numbers = np.asarray(np.load(folder / _NUMBERS, mmap_mode="r"))
-            table = cls(summary, cells, numbers)
-            if cells.column_names != table.names or numbers.shape != (len(table._number_positions), table.n_rows):
+            entries, n_stored = [], 0
+            for column in filter(_n_stored, columns):
+                entries.append(numbers[n_stored : n_stored + column.width] if column.width else numbers[n_stored])
+                n_stored += _n_stored(column)
+            table = cls(summary, cells, entries)
+            table.is_literal = stored["format_version"] == 1
+            if cells.column_names != table.names or numbers.shape != (n_stored, table.n_rows):
                 raise ValueError("Its files disagree.")
             mapped = {name: np.memmap(folder / name, mode="r") for name in (_CELLS, _NUMBERS)}
             table._unchecked = {name: (data, stored["crc32"][name]) for name, data in mapped.items()}
@@ -124,6 +143,11 @@ class Table:
             if zlib.crc32(entry[0].data) != entry[1]:
                 raise StorageFault(_DAMAGED)
             self._unchecked.pop(file_name, None)
+
+
+def _n_stored(column: Column) -> int:
+    """Its rows in `numbers.npy`."""
+    return column.width or int(column.mean is not None)
 
 
 def _checksum(path: Path) -> int:

@@ -15,7 +15,7 @@ from pydantic import Field, StringConstraints, TypeAdapter
 from pydantic_core import from_json
 
 from lloydlab.errors import BadInput
-from lloydlab.settings.fields import Checked
+from lloydlab.settings.fields import IN_WORDS, Checked, declared
 
 View = TypeVar("View", bound=Callable[..., Any])
 JSON = "application/json"
@@ -65,7 +65,11 @@ class Route:
         return Response(self.output.dump_json(answer) if self.output else b"", self.status, mimetype=JSON)
 
     def _form(self) -> dict[str, Any]:
-        return request.form.to_dict() | {name: file for name, file in request.files.items() if name not in self.files}
+        fields: dict[str, Any] = request.form.to_dict()
+        for name, setting in declared(self.inputs["form"]).items():
+            if name in fields and setting.kind in IN_WORDS:
+                fields[name] = setting.from_words(request.form.getlist(name))
+        return fields | {name: file for name, file in request.files.items() if name not in self.files}
 
 
 def _body() -> dict[str, Any]:

@@ -50,7 +50,7 @@ def test_last_cell_of_a_long_column_settles_its_mark(read, usual, last, first):
 
 @pytest.mark.parametrize("last", ["9999999", "16777217", "1e-1", "0.1"])
 def test_long_column_of_small_numbers_stays_exact(read, last):
-    assert column_of(read, ["3", "4"] * 30_000 + [last]).numbers("x")[-1] == float(last)
+    assert column_of(read, ["3", "4"] * 30_000 + [last], missing={"*": []}).numbers("x")[-1] == float(last)
 
 
 def test_each_column_has_its_own_mark(read):
@@ -67,7 +67,7 @@ def test_doubtful_column_follows_the_others_or_asks(read):
     assert (settled.numbers("b").tolist(), settled.summary.warnings) == ([1.25, 2.5], [])
 
 
-@pytest.mark.parametrize("stray", ["see note", "<5", "1,5", "1.2.3", "--3", "(4", "12 34"])
+@pytest.mark.parametrize("stray", ["see note", "5 to 6", "1,5", "1.2.3", "--3", "(4", "12 34"])
 def test_stray_is_counted_and_shown(read, stray):
     table = column_of(read, ["1.5", "2.5", stray, "4.5", "6.5"])
     column = table.column("x")

@@ -97,7 +97,7 @@ def test_parquet_keeps_its_types(read):
         "typed": ["1,5", "2,5", ""],
         "flag": [True, True, False],
         "when": pa.array([0, 86_400, None], pa.timestamp("s", "Europe/Oslo")),
-        "nested": [[1], [2, 3], None],
+        "nested": [["a"], ["b", "c"], None],
         "lag": pa.array([1, 2, 3], pa.duration("s")),
     }
     table = read(parquet(pa.table(columns)))
@@ -155,7 +155,7 @@ TOO_LARGE = {
 }
 CAPPED = """
 import resource, sys
-import clevercsv, pyarrow.parquet
+import pyarrow.parquet
 from lloydlab.errors import LloydlabError
 from lloydlab.tables import Limits, read_table
 

@@ -6,12 +6,12 @@ import pyarrow as pa
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.engine.arrays import Integers
 from lloydlab.engine.metrics.contingency import contingency
-from lloydlab.tables.cells import Indexes, levels_of
+from lloydlab.tables.cells import Indexes
 
 
 def level_codes(clustering: Clustering, name: str) -> tuple[Indexes, pa.Array]:
     """Each kept row's code in a column, -1 for a blank; and the levels, left in Arrow since there may be a million."""
-    codes, levels = levels_of(clustering.table.cells(name))
+    codes, levels = clustering.table.level_codes(name)
     return clustering.of_kept(codes), levels
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.settings.clustering import FitSettings
-from lloydlab.settings.fields import Checked, declared
+from lloydlab.settings.fields import IN_WORDS, Checked, declared
 from lloydlab.tables import ReadOptions
 
 ALWAYS_STATED = "scale", "seed"
@@ -36,6 +36,8 @@ def _flags(settings: Checked, column_names: list[str]) -> Iterator[str]:
         if setting.kind == "flag":
             yield flag.split("/")[not value]
             continue
+        if setting.kind in IN_WORDS:
+            value = setting.to_words(value)
         if setting.kind == "columns":
             listed = ",".join(value)
             is_clear = listed.count(",") == len(value) - 1 and listed not in column_names and len(listed) < MAX_WORD

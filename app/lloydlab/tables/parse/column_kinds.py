@@ -1,67 +1,123 @@
 """What a column holds, and whether it makes sense as a feature."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lloydlab.tables.cells import Cells, Floats, as_text, is_text, offsets_of, sample, take
-from lloydlab.tables.metadata import Column, Kind
+from lloydlab.errors import BadInput
+from lloydlab.settings.reading import GivenKind
+from lloydlab.tables.cells import Cells, Floats, as_text, as_typed, is_list, sample, take
+from lloydlab.tables.metadata import Column
+from lloydlab.tables.parse.dates import from_unix
+from lloydlab.tables.parse.missing_codes import blanked, find_codes
 from lloydlab.tables.parse.numbers import Parsed
+from lloydlab.tables.parse.roles import Evidence, role_of
 
 N_BINS = 16
 _HEAVY_SKEW = 2
 _MAX_LEVELS = 1000
+CATEGORY = "A category. Switched on, it counts as one column."
 _CONSTANT = "Every row has the same value."
-_ID = re.compile(
-    r"^(id|uid)\b|\b(id|uid|uuid|sku|isbn|ean|zip|zipcode|postcode|plz|fips|(?<!of )code)$|(customer|user|row)id$"
-)
-_NUMBERED = re.compile(
-    r"\b(invoice|order|customer|account|serial|ticket|client|member|student|phone|row|case|item|employee)"
-    r" ?(no|nr|num|number|key)$|nummer$"
-)
-_INDEX = re.compile(r"(|unnamed \d+|index|idx|index level \d+|row|rownames?|no|nr|obs|s no|sr no)")
-_GROUP = re.compile(r"\b(class|label|cluster|group|segment|category|type|region|channel|species|gender|sex)$")
-_YEAR = re.compile(r"year|yr|jahr|año|année")
+_AS_ASKED = {"id": "An ID, as asked.", "text": "Text, as asked."}
 
 
-def describe(name: str, header: str, cells: Cells, parsed: Parsed | None, is_first: bool) -> Column:
-    blank = Column(name, header, "empty", False, False, "It has no values.", len(cells))
+@dataclass(frozen=True)
+class Source:
+    """A column before it is judged, and what is known of it from the caller or the format."""
+
+    name: str
+    header: str | None
+    """None in a table without a header."""
+    is_first: bool
+    cells: Cells
+    """Without the codes for missing that were named."""
+    kind: GivenKind | None
+    missing_codes: list[str] | None
+
+
+@dataclass(frozen=True)
+class Described:
+    column: Column
+    parsed: Parsed | None = None
+    """Its values, if it has a mean or is a vector."""
+    is_doubtful: bool = False
+
+
+def describe(source: Source, parsed: Parsed | None) -> Described:
+    cells, codes = source.cells, source.missing_codes or []
+    blank = Column(source.name, source.header or "", "empty", False, False, "It has no values.", len(cells))
+    blank = replace(blank, missing_codes=codes) if codes else blank
     if parsed is None:
-        return _describe_text(blank, cells)
+        return Described(_describe_text(blank, cells, source.kind))
+    if parsed.fault:
+        return Described(replace(blank, kind="vector", reason=parsed.fault, n_missing=cells.null_count))
+    if parsed.values.ndim == 2:
+        return Described(_describe_vectors(blank, parsed.values), parsed)
+    parsed = blanked(parsed, codes)
     column = _measure(blank, parsed.values)
     low, high = column.minimum, column.maximum
     if low is None or high is None:
-        return blank
+        return Described(blank)
+    may_have_codes = source.missing_codes is None and not parsed.is_date and not parsed.is_decorated
+    if may_have_codes and (found := find_codes(parsed.values, low, high)):
+        again = describe(replace(source, missing_codes=found), parsed)
+        column = replace(again.column, found_codes=True) if again.parsed else replace(again.column, missing_codes=[])
+        return replace(again, column=column)
+
+    role = None
+    if source.kind is None and not parsed.is_date and not parsed.order and low < high:
+        evidence = Evidence(source.header, source.is_first, cells, parsed.values, low, high, parsed.units)
+        role = role_of(evidence, not parsed.is_decorated and _is_whole(parsed.values))
+    if role and role.kind == "date":
+        return describe(source, from_unix(parsed))
+    if role and role.kind != "number":
+        if (coded := _describe_text(blank, cells, None)).kind == "category":
+            reason = f"{role.reason} Switched on, it counts as a category."
+            return Described(replace(coded, reason=reason), None, role.is_doubtful)
+        column = replace(column, kind="id", reason=role.reason)
+    elif source.kind == "id":
+        column = replace(column, kind="id", reason=_AS_ASKED["id"])
+    elif parsed.is_date:
+        doubt = " Nothing says which is the month: it was read day first." * parsed.guessed
+        what = "A Unix time" if parsed.notation == "unix" else "A date"
+        column = replace(column, kind="date", reason=f"{what}. Switched on, it counts in days.{doubt}")
+    else:
+        is_sparse = 2 * column.n_missing >= len(cells) and source.kind is None
+        reason = role.reason if role else f"{column.n_missing / len(cells):.0%} of its cells are blank." * is_sparse
+        column = replace(column, kind="ordinal" if parsed.order else "number", reason=reason)
     strays = as_text(take(cells, parsed.strays[:100])).unique().to_pylist() if len(parsed.strays) else []
+    is_varied = low < high
     column = replace(
         column,
+        usable=is_varied,
+        selected=is_varied and not column.reason,
+        reason=column.reason if is_varied else _CONSTANT,
+        skewed=column.skewed and column.kind == "number",
         n_strays=len(parsed.strays),
         strays=[text[:60] for text in strays[:5]],
         notation=parsed.notation,
         guessed=parsed.guessed,
+        is_decorated=parsed.is_decorated,
+        order=parsed.order,
     )
-    kind: Kind = "date" if parsed.is_date else "number"
-    if low == high:
-        return replace(column, kind=kind, reason=_CONSTANT)
-    if parsed.is_date:
-        doubt = " Nothing says which is the month: it was read day first." * parsed.guessed
-        return replace(
-            column, kind=kind, usable=True, skewed=False, reason="A date. Switched on, it counts in days." + doubt
-        )
-    reason = ""
-    if not any(parsed.units) and _is_whole(parsed.values):
-        kind, reason = _role_of_whole_numbers(_words(header), cells, parsed.values, low, high, is_first)
-    if kind != "number" and (coded := _describe_text(blank, cells)).kind == "category":
-        return replace(coded, reason=f"{reason} Switched on, it counts as a category.")
-    if not reason and 2 * column.n_missing >= len(cells):
-        reason = f"{column.n_missing / len(cells):.0%} of its cells are blank."
-    skewed = column.skewed and kind == "number"
-    return replace(column, kind=kind, usable=True, selected=not reason, reason=reason, skewed=skewed)
+    return Described(column, parsed, bool(role and role.is_doubtful))
+
+
+def _describe_vectors(blank: Column, values: Floats) -> Column:
+    is_varied = bool((np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1)).any())
+    return replace(
+        blank,
+        kind="vector",
+        usable=is_varied,
+        selected=is_varied,
+        reason="" if is_varied else _CONSTANT,
+        n_missing=int(np.isnan(values.sum(axis=0, dtype=np.float64)).sum()),
+        width=len(values),
+    )
 
 
 def _present(values: Floats) -> Iterator[Floats]:
@@ -118,66 +174,25 @@ def _is_whole(values: Floats) -> bool:
     return all((block == np.rint(block)).all() for block in _present(values))
 
 
-def _words(header: str) -> str:
-    """CustomerID and customer_id both become "customer id"."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))).lower()
-
-
-def _role_of_whole_numbers(
-    words: str, cells: Cells, values: Floats, low: float, high: float, is_first: bool
-) -> tuple[Kind, str]:
-    """Whole numbers often name things and measure nothing. The column's name, padding and order give that away."""
-    n_rows = len(values)
-    if _ID.search(words) or _NUMBERED.search(words):
-        return "id", "Its name says that it is an ID or a code, not a measurement."
-    if is_text(cells) and low >= 0 and _is_zero_padded(cells, low):
-        return "id", "Its leading zeros mark it as a code, not a measurement."
-    if _INDEX.fullmatch(words) and is_first and n_rows > 2 and low in (0, 1) and (np.diff(values) > 0).all():
-        return "id", "It numbers the rows."
-    if high - low == n_rows - 1 and n_rows >= (10 if is_first else 50) and (np.diff(values) == 1).all():
-        return "id", "It numbers the rows."
-    if re.fullmatch(r"unnamed \d+|index level \d+|rownames?", words):
-        return "id", "It is a saved index."
-    if (
-        low >= 1e9
-        and high < 1e20
-        and len(f"{low:.0f}") == len(f"{high:.0f}")
-        and _are_unround_and_distinct(values[:1000])
-    ):
-        return "id", "Long numbers of one length, all different: they look like IDs or timestamps."
-    if _GROUP.search(words) and low >= -1 and high <= 100 and 2 * len(np.unique(values)) <= n_rows:
-        return "id", "Its name says that its numbers stand for groups."
-    if _YEAR.fullmatch(words) and low >= 1800 and high <= 2200:
-        return "number", "A calendar year, which says when a row was recorded."
-    return "number", ""
-
-
-def _are_unround_and_distinct(values: Floats) -> bool:
-    return len(np.unique(values)) == len(values) >= 20 and bool((values % 10).any())
-
-
-def _is_zero_padded(cells: Cells, low: float) -> bool:
-    """Whether even the shortest cell is longer than the smallest value needs, and zeros make up the difference."""
-    lengths = (np.diff(offsets_of(chunk)) for chunk in cells.chunks)
-    if any(((each > 0) & (each <= len(f"{low:.0f}"))).any() for each in lengths):
-        return False
-    return bool(pc.any(pc.match_substring_regex(cells, r"^\s*'?0\d+\s*$")).as_py())
-
-
-def _describe_text(blank: Column, cells: Cells) -> Column:
+def _describe_text(blank: Column, cells: Cells, kind: GivenKind | None) -> Column:
+    cells = as_typed(cells) if is_list(cells) else cells
     counts = _count_levels(cells)
     n_present = counts.total() if counts is not None else len(cells) - cells.null_count
     if not n_present:
         return blank
     column = replace(blank, n_missing=len(cells) - n_present)
-    if counts and (len(counts) <= 0.7 * n_present or len(counts) == 1):
+    if kind in ("id", "text"):
+        return replace(column, kind=kind, reason=_AS_ASKED[kind])
+    if kind == "category" and not counts:
+        raise BadInput(f"“{blank.name}” has over {_MAX_LEVELS:,} levels, too many for a category. Choose another kind.")
+    if counts and (len(counts) <= 0.7 * n_present or len(counts) == 1 or kind == "category"):
         commonest = counts.most_common(N_BINS)
         is_varied = len(counts) > 1 or column.n_missing > 0
         return replace(
             column,
             kind="category",
             usable=is_varied,
-            reason="A category. Switched on, it counts as one column." if is_varied else _CONSTANT,
+            reason=CATEGORY if is_varied else _CONSTANT,
             histogram=[count for _, count in commonest],
             levels=[level[:60] for level, _ in commonest],
             n_levels=len(counts),

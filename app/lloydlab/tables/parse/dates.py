@@ -1,20 +1,21 @@
-"""Dates as people type them, as days since 1970."""
+"""Dates as people type them, as days since 1970; and durations, as seconds."""
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lloydlab.tables.cells import Cells, Floats, copy_into, is_missing, is_text, levels_of, sample
-from lloydlab.tables.parse.numbers import Parsed
+from lloydlab.tables.parse.numbers import Parsed, by_level
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NAME = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
 _TIME = (
     r"(?:,?[ t](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|(?P<zone>[+-]\d\d):?(?:\d\d)?)?)?$"
+    r" ?(?:z|utc|(?P<zone>[+-]\d\d):?(?P<zone_minute>\d\d)?)?)?$"
 )
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _EITHER_ORDER = rf"^(?P<day>\d\d?)[-/.] ?(?P<month>\d\d?)[-/.] ?{_YEAR}{_TIME}"
@@ -27,8 +28,36 @@ _PATTERNS = (
 )
 
 
-def is_date(text: str) -> bool:
-    return any(re.match(pattern, text.strip().lower(), re.ASCII) for pattern in _PATTERNS)
+_DURATION = r"^(?:(?P<day>\d{1,6}) days?,? )?(?:(?P<hour>\d{1,6}):)?(?P<minute>\d{1,4}):(?P<second>[0-5]\d(?:\.\d+)?)$"
+_DATE_OR_DURATION = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", each) for each in (*_PATTERNS, _DURATION)), re.ASCII)
+WITH_HOURS, WITHOUT_HOURS = "h:mm:ss", "m:ss"
+UNIX_SECONDS = 3e8, 2.2e9
+"""From 1979 to 2039."""
+
+
+def is_date_or_duration(text: str) -> bool:
+    return bool(_DATE_OR_DURATION.match(text.strip().lower()))
+
+
+def parse_durations(cells: Cells) -> Parsed | None:
+    """Read 1:23:45 and 23:45 as seconds, or return None."""
+    texts = [text.strip() for text in sample(cells, 64) if not is_missing(text)]
+    if 2 * sum(bool(re.match(_DURATION, text)) for text in texts) <= len(texts):
+        return None
+    codes, distinct = levels_of(cells)
+    parts = _parts(distinct, _DURATION)
+    seconds = np.nansum([86_400 * parts["day"], 3600 * parts["hour"]], axis=0) + 60 * parts["minute"] + parts["second"]
+    unit = WITHOUT_HOURS if np.isnan(parts["hour"]).all() else WITH_HOURS
+    return replace(by_level(seconds, codes, distinct), units=frozenset({unit}), is_decorated=True)
+
+
+def from_unix(numbers: Parsed) -> Parsed | None:
+    """Dates from seconds since 1970, or from their thousandths, millionths or billionths; None if out of range."""
+    low, high = float(np.fmin.reduce(numbers.values)), float(np.fmax.reduce(numbers.values))
+    for per_second in 1, 1e3, 1e6, 1e9:
+        if UNIX_SECONDS[0] <= low / per_second and high / per_second <= UNIX_SECONDS[1]:
+            return Parsed(numbers.values / (86_400 * per_second), "unix", is_date=True, strays=numbers.strays)
+    return None
 
 
 def parse_dates(cells: Cells, order: str | None = None) -> Parsed | None:
@@ -54,11 +83,8 @@ def parse_dates(cells: Cells, order: str | None = None) -> Parsed | None:
         guessed = order is None and bool(lead == 0)
         order = order or ("dmy" if lead >= 0 else "mdy")
         days = days if order == "dmy" else swapped
-    is_stray = np.zeros(len(days) + 1, np.bool_)
-    for code in np.flatnonzero(np.isnan(days)):
-        is_stray[code] = not is_missing(distinct[code].as_py())
     notation = order if pattern == _EITHER_ORDER else None
-    return Parsed(np.append(days, np.nan)[codes], notation, guessed, True, np.flatnonzero(is_stray[codes]))
+    return replace(by_level(days, codes, distinct), notation=notation, guessed=guessed, is_date=True)
 
 
 def _days(moments: Cells, zone: str | None = None) -> Floats:
@@ -87,5 +113,6 @@ def _assemble(parts: dict[str, Floats]) -> Floats:
     dates = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     exists = (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == months)
     hour = np.where(np.isnan(parts["half"]), parts["hour"], parts["hour"] % 12 + parts["half"])
-    hours = np.nansum([hour, parts["minute"] / 60, parts["second"] / 3600, -parts["zone"]], axis=0)
+    zone = [-parts["zone"], -np.copysign(parts["zone_minute"] / 60, parts["zone"])]
+    hours = np.nansum([hour, parts["minute"] / 60, parts["second"] / 3600, *zone], axis=0)
     return np.where(exists, dates.astype(np.int64) + hours / 24, np.nan)

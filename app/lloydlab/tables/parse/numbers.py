@@ -1,4 +1,4 @@
-"""Numbers as people type them: 1.234,50 €, (80.25), 12 %, 1'000.
+"""Numbers as people type them: 1.234,50 €, (80.25), 12 %, 1'000, <0.5, 72 kg.
 
 A column of a million cells has only a few dozen *shapes*, a shape being a cell with its digits turned to nines. We
 judge each shape once, in Python, and leave the digits to Arrow. So the whole column has its say on the decimal mark.
@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -33,9 +34,13 @@ from lloydlab.tables.cells import (
     to_floats,
     with_nulls,
 )
+from lloydlab.tables.parse.decorations import Decoration, factors_of, split_decoration
 
 LARGEST = 1e150
 """Past this a square overflows. Such a value counts as infinite, and so as missing."""
+
+Decorations = Literal["none", "usual", "any"]
+"""Which decorated numbers are read: "any" is for a column that is known to hold numbers."""
 
 _UNIT = (
     r"(?:[A-Z]{0,2}\$|[¢-¥₠-₿฿￥円元%‰]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL"
@@ -46,6 +51,7 @@ _NONZERO_TO_NINE = str.maketrans("12345678１２３４５６７８９０．，�
 _LATER_DIGIT = re.compile("(?<=[09])0")
 _MAX_LENGTH = 400
 _BARE = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?")
+_MARK = re.compile(r"[09][.,]|[.,][09]")
 _COMMA_TO_POINT = bytes.maketrans(b",", b".")
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
@@ -72,6 +78,7 @@ class _Form:
     """1 under each byte that belongs to the bare number, 0 under signs, units and thousands marks."""
     sign: int
     unit: str
+    decoration: Decoration | None = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,7 @@ class Parsed:
     """A column's values, NaN where a cell has none."""
 
     values: Floats
-    """In single precision where that is exact."""
+    """In single precision where that is exact. Vectors are (width, rows)."""
     notation: str | None = None
     """The decimal mark or date order that they were read with. None where it makes no difference."""
     guessed: bool = False
@@ -88,6 +95,20 @@ class Parsed:
     strays: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
     """The rows that hold neither a value nor a mark for missing."""
     units: frozenset[str] = frozenset()
+    is_decorated: bool = False
+    doubtful_row: int | None = None
+    """The first row whose decoration was dropped or estimated, as in 71.9 p or <0.5."""
+    order: list[str] = field(default_factory=list)
+    fault: str = ""
+    """Why lists of numbers are not vectors."""
+
+
+def by_level(values: Floats, codes: Codes, levels: pa.Array) -> Parsed:
+    """A column from the value of each of its distinct cells. Those without one are strays, or marks for missing."""
+    is_stray = np.zeros(len(values) + 1, np.bool_)
+    for code in np.flatnonzero(np.isnan(values)):
+        is_stray[code] = not is_missing(levels[code].as_py())
+    return Parsed(np.append(values, np.nan)[codes], strays=np.flatnonzero(is_stray[codes]))
 
 
 @lru_cache(maxsize=4096)
@@ -104,28 +125,44 @@ def _form(shape: str, mark: Mark) -> _Form | None:
     return _Form(stencil, -1 if n_minuses or "(" in before else 1, match["prefix"] or match["suffix"] or "")
 
 
-def marks_of(text: str) -> list[Mark]:
+@lru_cache(maxsize=4096)
+def _decorated_form(shape: str, mark: Mark) -> _Form | None:
+    if plain := _form(shape, mark):
+        return plain
+    before, number, after, decoration = split_decoration(shape)
+    if not (form := _form(number, mark)):
+        return None
+    return _Form(
+        "0" * len(before.encode()) + form.stencil + "0" * len(after.encode()), form.sign, form.unit, decoration
+    )
+
+
+def marks_of(text: str, decorated: bool = False) -> list[Mark]:
     """The decimal marks with which this text is a number: both for 12 or 1,250, and none for a word."""
     shape = _LATER_DIGIT.sub("9", text.translate(_NONZERO_TO_NINE)) if len(text) <= _MAX_LENGTH else ""
-    return [mark for mark in _GRAMMARS if _form(shape, mark)]
+    return [mark for mark in _GRAMMARS if (_decorated_form if decorated else _form)(shape, mark)]
 
 
-def parse_numbers(cells: Cells, mark: Mark | None = None, guess: Mark = ".") -> Parsed | None:
+def parse_numbers(
+    cells: Cells, mark: Mark | None = None, guess: Mark = ".", decorations: Decorations = "usual"
+) -> Parsed | None:
     """Read a column with the given decimal mark, or with the one that most of its cells need, or else with `guess`.
 
     Returns None if it is not a column of numbers. With a given mark or not, a cell that does not fit is a stray.
     """
     if is_text(cells):
-        return _parse_bare(cells, mark) or (_parse_shapes(cells, mark, guess) if _has_numbers(cells) else None)
+        if bare := _parse_bare(cells, mark):
+            return bare
+        return _parse_shapes(cells, mark, guess, decorations) if decorations == "any" or _has_numbers(cells) else None
     is_number = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)
-    return Parsed(_finite(to_floats(cells))) if is_number else None
+    return Parsed(finite(to_floats(cells))) if is_number else None
 
 
 def _has_numbers(cells: Cells) -> bool:
     """A quick look that spares a column of words the full reading."""
     for size in (16, 256):
         texts = [text for text in sample(cells, size) if not is_missing(text)]
-        if 8 * sum(bool(marks_of(text)) for text in texts) >= len(texts):
+        if 8 * sum(bool(marks_of(text, decorated=True)) for text in texts) >= len(texts):
             return True
     return False
 
@@ -147,10 +184,10 @@ def _parse_bare(cells: Cells, mark: Mark | None) -> Parsed | None:
         values = copy_into((chunk.cast(pa.float64()) for chunk in chunks), np.float64, _room_for(cells))
     except pa.ArrowInvalid:
         return None
-    return Parsed(_finite(values), mark)
+    return Parsed(finite(values), mark)
 
 
-def _parse_shapes(cells: Cells, mark: Mark | None, guess: Mark) -> Parsed:
+def _parse_shapes(cells: Cells, mark: Mark | None, guess: Mark, decorations: Decorations) -> Parsed:
     if any(b"\xef\xbc" in bytes_of(chunk) for chunk in cells.chunks):  # Full-width digits and signs.
         cells = with_nulls(pc.utf8_normalize(cells, "NFKC"))
     codes, distinct = encode(pa.chunked_array(map(_shapes, cells.chunks), pa.string()))
@@ -158,22 +195,46 @@ def _parse_shapes(cells: Cells, mark: Mark | None, guess: Mark) -> Parsed:
     codes += 1  # Null takes the empty shape.
     votes: Counter[Mark] = Counter()
     matters = False
-    for shape, count in zip(shapes, np.bincount(codes, minlength=len(shapes)).tolist(), strict=True):
-        marks = marks_of(shape)
-        matters |= bool(marks) and ("." in shape or "," in shape)
+    counts = np.bincount(codes, minlength=len(shapes)).tolist()
+    for shape, count in zip(shapes, counts, strict=True):
+        marks = marks_of(shape, decorations != "none")
+        matters |= bool(marks) and bool(_MARK.search(shape))
         if len(marks) == 1:
             votes[marks[0]] += count
     guessed = matters and mark is None and votes["."] == votes[","]
     mark = mark or (guess if votes["."] == votes[","] else votes.most_common(1)[0][0])
-    forms = [_form(shape, mark) if len(shape) <= _MAX_LENGTH else None for shape in shapes]
+    form_of = _form if decorations == "none" else _decorated_form
+    forms = [form_of(shape, mark) if len(shape) <= _MAX_LENGTH else None for shape in shapes]
+
+    found = Counter[Decoration | None]()
+    for form, count in zip(forms, counts, strict=True):
+        found.update({form.decoration: count} if form else {})
+    n_filled = sum(count for shape, count in zip(shapes, counts, strict=True) if not is_missing(shape))
+    factors = factors_of(found, n_filled, any(form.unit for form in forms if form), decorations == "any")
+    forms = [form if form and form.decoration in factors else None for form in forms]
 
     stencils = [form.stencil if form else "0" * len(shape.encode()) for form, shape in zip(forms, shapes, strict=True)]
-    signs = np.array([form.sign if form else 1 for form in forms], np.int8)
-    values = copy_into(_cut_out(cells, codes, stencils), np.float64, _room_for(cells))
-    values *= signs[codes]
+    is_decorated = any(factors)
+    values = np.empty(len(cells)) if is_decorated else _room_for(cells)
+    copy_into(_cut_out(cells, codes, stencils), np.float64, values)
+    with np.errstate(over="ignore"):
+        values *= np.array([form.sign * factors[form.decoration] if form else 1 for form in forms], values.dtype)[codes]
     is_stray = np.array([not form and not is_missing(shape) for form, shape in zip(forms, shapes, strict=True)])
     units = frozenset(form.unit for form in forms if form)
-    return Parsed(_finite(values), mark if matters else None, guessed, False, np.flatnonzero(is_stray[codes]), units)
+    doubtful = [
+        code
+        for code, form in enumerate(forms)
+        if form and form.decoration and form.decoration.is_doubtful(None in found, factors[form.decoration])
+    ]
+    return Parsed(
+        finite(values),
+        mark if matters else None,
+        guessed,
+        strays=np.flatnonzero(is_stray[codes]),
+        units=units,
+        is_decorated=is_decorated,
+        doubtful_row=int(np.argmax(codes == doubtful[0])) if doubtful else None,
+    )
 
 
 def _cut_out(cells: Cells, codes: Codes, stencils: list[str]) -> Iterator[pa.Array]:
@@ -215,7 +276,7 @@ def _room_for(cells: Cells) -> Floats:
     return np.empty(len(cells), np.float32 if is_short else np.float64)
 
 
-def _finite(values: Floats) -> Floats:
+def finite(values: Floats) -> Floats:
     if len(values) and max(-float(np.fmin.reduce(values)), float(np.fmax.reduce(values))) > LARGEST:
         values[np.abs(values) > np.float64(LARGEST)] = np.nan
     return values

@@ -1,7 +1,7 @@
 """A table to the matrix that is clustered, and back: fill, log, clip, scale."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,12 @@ from numpy.typing import ArrayLike
 from lloydlab.errors import BadInput
 from lloydlab.formatting import date, listed
 from lloydlab.settings.clustering import Blanks, Scale
-from lloydlab.tables.cells import Flags, Floats, Indexes, as_text
-from lloydlab.tables.read.reader import reparse
+from lloydlab.tables.cells import Cells, Flags, Floats, Indexes, levels_of, without
+from lloydlab.tables.metadata import Column
+from lloydlab.tables.parse.missing_codes import blanked
+from lloydlab.tables.parse.numbers import parse_numbers
+from lloydlab.tables.parse.scales import parse_ranks
+from lloydlab.tables.parse.values import parse_as
 from lloydlab.tables.table import Table
 
 OTHER, BLANK = "(other)", "(blank)"
@@ -32,6 +36,11 @@ class Feature:
     """The bounds of clipping, after the logarithm."""
     levels: list[str] = field(default_factory=list)
     notation: str | None = None
+    order: list[str] = field(default_factory=list)
+    """The levels of an ordinal column, which count as 1, 2, 3 and so on."""
+    missing_codes: list[str] = field(default_factory=list)
+    is_literal: bool = True
+    """Whether only plain numbers count, as in format 1: then 1.2K is a blank."""
 
     def __post_init__(self) -> None:
         if not self.divisor > 0 or not (self.log_unit is None or self.log_unit > 0):
@@ -187,23 +196,42 @@ def checked_points(points: ArrayLike, names: list[str]) -> Floats:
     return array
 
 
+def _cells(table: Table, feature: Feature) -> tuple[Cells, list[str]]:
+    """The cells, and their codes for missing: the fitted table's and the caller's, but no new guess."""
+    column = table.column(feature.name)
+    codes = feature.missing_codes + ([] if column.found_codes else column.missing_codes)
+    return without(table.cells(feature.name), codes), codes
+
+
+def is_read_alike(column: Column, feature: Feature) -> bool:
+    """Whether a column's codes for missing and decorated numbers count as they did in the fitted table."""
+    own, fitted = set(column.missing_codes), set(feature.missing_codes)
+    return (own == fitted if column.found_codes else own >= fitted) and not (feature.is_literal and column.is_decorated)
+
+
 def _values(table: Table, feature: Feature) -> Floats:
-    """A few new rows may not show their kind or notation. Then they are read as the fitted table was."""
+    """A few new rows may not show their kind, notation or codes. Then they are read as the fitted table was."""
     column, is_date = table.column(feature.name), feature.kind == "date"
     if column.kind == "empty":
         return np.full(table.n_rows, np.nan)
     is_in_doubt = column.guessed and feature.notation not in (None, column.notation)
-    if column.mean is not None and (column.kind == "date") == is_date and not is_in_doubt:
+    is_same_kind = column.mean is not None and (column.kind == "date") == is_date and column.order == feature.order
+    if is_same_kind and not is_in_doubt and is_read_alike(column, feature):
         return table.numbers(feature.name)
-    parsed = reparse(table.cells(feature.name), feature.notation if column.guessed else None, is_date)
-    if parsed is None or np.isnan(parsed.values).all():
-        examples = as_text(table.cells(feature.name)).drop_null().slice(0, 2).to_pylist()
-        raise BadInput(f"The column “{feature.name}” should hold {feature.kind}s, but holds {listed(examples)}.")
-    return parsed.values
+    cells, codes = _cells(table, feature)
+    if cells.null_count == len(cells):
+        return np.full(table.n_rows, np.nan)
+    if feature.order:
+        return parse_ranks(cells, feature.order).values
+    notation: Any = feature.notation if column.guessed else column.notation if is_same_kind else None
+    parsed = parse_as(feature.name, cells, "date" if is_date else "number", notation)
+    if feature.is_literal and parsed.is_decorated:
+        parsed = parse_numbers(cells, notation, decorations="none") or replace(parsed, values=parsed.values * np.nan)
+    return blanked(parsed, codes).values.astype(np.float64, copy=False)
 
 
 def _level_indexes(table: Table, feature: Feature) -> Floats:
-    codes, levels = table.categories(feature.name)
+    codes, levels = levels_of(_cells(table, feature)[0])
     places = {level: index for index, level in enumerate(feature.levels)}
-    indexes = [places.get(level, places.get(OTHER, -1)) for level in levels]
+    indexes = [places.get(level, places.get(OTHER, -1)) for level in levels.to_pylist()]
     return np.array([*indexes, places.get(BLANK, np.nan)], np.float64)[codes]

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, BinaryIO
+from xml.parsers import expat
 
 from lloydlab.errors import BadInput
 from lloydlab.tables.read.limits import Limits
@@ -23,7 +24,7 @@ def _damage_reported(kind: str) -> Iterator[None]:
         yield
     except BadInput:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, expat.ExpatError) as error:
         raise BadInput(f"The {kind} file is damaged, cut short or locked ({error}). Save it again.") from None
 
 
@@ -37,8 +38,8 @@ def gunzip(file: BinaryIO, limits: Limits) -> BinaryIO:
 
 
 def unzip(file: BinaryIO, limits: Limits) -> BinaryIO | None:
-    """The one file in an archive; or None if the archive is an xlsx workbook, and within the limits."""
-    with _damage_reported("xlsx or zip"), zipfile.ZipFile(file) as archive:
+    """The one file in an archive; or None if the archive is an xlsx or ods workbook, and within the limits."""
+    with _damage_reported("xlsx, ods or zip"), zipfile.ZipFile(file) as archive:
         members = [each for each in archive.infolist() if not each.is_dir() and "__MACOSX" not in each.filename]
         limits.check_bytes(sum(member.file_size for member in members))
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
@@ -46,8 +47,11 @@ def unzip(file: BinaryIO, limits: Limits) -> BinaryIO | None:
         if any(member.filename.lower().endswith("workbook.xml") for member in members):
             _check_workbook(archive, members, limits)
             return None
+        if "content.xml" in archive.namelist():
+            _check_ods(archive, limits)
+            return None
         if len(members) != 1:
-            raise BadInput("The file is neither xlsx nor an archive of one table. Save the table as CSV or xlsx.")
+            raise BadInput("The file is neither a workbook nor an archive of one table. Save the table as CSV or xlsx.")
         with archive.open(members[0]) as unpacked:
             return io.BytesIO(unpacked.read(members[0].file_size))
 
@@ -60,21 +64,58 @@ def _check_workbook(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], li
     lengths = [0]
     for member in members:
         if member.filename.lower().endswith("sharedstrings.xml"):
-            for piece in _pieces(archive.open(member)):
+            for piece in pieces_of(archive.open(member)):
                 first, *others = map(len, re.split(rb"</(?:\w+:)?si>", piece))
                 lengths[-1:] = [lengths[-1] + first, *others]
     for member in members:
         n_rows = n_columns = n_texts = 0
-        for piece in _pieces(archive.open(member)):
+        for piece in pieces_of(archive.open(member)):
             if cells := _FILLED_CELL.findall(piece):
                 letters, numbers = map(set, zip(*cells, strict=True))
-                n_rows, n_columns = max(n_rows, *map(int, numbers)), max(n_columns, *map(_column_number, letters))
+                n_rows, n_columns = max(n_rows, *map(int, numbers)), max(n_columns, *map(column_number, letters))
             limits.check_bytes(n_rows * n_columns * _BYTES_PER_CELL, f"At {n_rows:,} rows by {n_columns:,}, a sheet")
             n_texts += sum(lengths[min(int(i), len(lengths) - 1)] for i in _SHARED_TEXT.findall(piece))
             limits.check_bytes(n_texts)
 
 
-def _pieces(xml: IO[bytes]) -> Iterator[bytes]:
+def _check_ods(archive: zipfile.ZipFile, limits: Limits) -> None:
+    """A row, a cell or a space can be repeated any number of times, and calamine unpacks every sheet as it opens."""
+    n_bytes = row = column = n_rows = n_columns = row_repeats = cell_repeats = 0
+
+    def grow(by: int) -> None:
+        nonlocal n_bytes
+        n_bytes += by
+        limits.check_bytes(n_bytes)
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, n_rows, n_columns, row_repeats, cell_repeats
+        if name == "table:table":
+            row = n_rows = n_columns = 0
+        elif name == "table:table-row":
+            row_repeats = abs(int(attributes.get("table:number-rows-repeated", 1)))
+            row, column = row + row_repeats, 0
+        elif name in ("table:table-cell", "table:covered-table-cell"):
+            cell_repeats = abs(int(attributes.get("table:number-columns-repeated", 1)))
+            column += cell_repeats
+            if values := [value for key, value in attributes.items() if key.startswith(("office:", "table:formula"))]:
+                n_before, n_rows, n_columns = n_rows * n_columns, row, max(n_columns, column)
+                grow((n_rows * n_columns - n_before) * _BYTES_PER_CELL)
+                text("".join(values))
+        elif name == "text:s":
+            grow(abs(int(attributes.get("text:c", 1))) * row_repeats * cell_repeats)
+
+    def text(data: str) -> None:
+        grow(len(data.strip()) * max(row_repeats * cell_repeats - 1, 0))
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.CharacterDataHandler = start, text
+    for member in archive.infolist():  # Reading each proves its stated size.
+        for piece in pieces_of(archive.open(member)):
+            if member.filename == "content.xml":
+                parser.Parse(piece)
+
+
+def pieces_of(xml: IO[bytes]) -> Iterator[bytes]:
     """About a megabyte at a time, cut where no cell or shared text is cut."""
     rest = b""
     with xml:
@@ -86,5 +127,5 @@ def _pieces(xml: IO[bytes]) -> Iterator[bytes]:
     yield rest
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -5,9 +5,7 @@ import io
 import re
 from array import array
 from collections.abc import Callable, Iterator
-from itertools import islice
 from statistics import multimode
-from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -17,14 +15,15 @@ import pyarrow.csv
 from lloydlab.errors import BadInput
 from lloydlab.formatting import counted
 from lloydlab.settings.reading import ReadOptions
-from lloydlab.tables.cells import Cells, bytes_of, take
+from lloydlab.tables.cells import Cells, bytes_of, from_numpy, take
 from lloydlab.tables.metadata import Reading
 from lloydlab.tables.parse.numbers import marks_of
-from lloydlab.tables.read.encoding import Text, as_file, decode
-from lloydlab.tables.read.fixed_width import has_separated_cells, is_one_column, unpadder
-from lloydlab.tables.read.grid import Grid, NoRows
+from lloydlab.tables.read.encoding import Text, as_file, doubts_about
+from lloydlab.tables.read.fixed_width import unpadder
+from lloydlab.tables.read.grid import AS_ASKED, Grid, NoRows
 from lloydlab.tables.read.header import N_HEAD_ROWS, Row, find_start
 from lloydlab.tables.read.limits import Limits
+from lloydlab.tables.read.separator import find_separator
 
 _NO_SEPARATOR = "\x1f"
 _MAX_LINE = 1 << 23
@@ -37,16 +36,10 @@ _OTHER_FORMATS = {
 csv.field_size_limit(max(csv.field_size_limit(), 8 * _MAX_LINE))
 
 
-def read_delimited(file: BinaryIO, options: ReadOptions, limits: Limits) -> Grid:
-    text, encoding = decode(file, options.encoding)
+def read_delimited(text: Text, options: ReadOptions, limits: Limits) -> Grid:
     lines = _first_lines(text, options)
     _refuse_other_formats("".join(lines)[:4096])
-    separator = options.separator
-    if separator is None:
-        declared = re.match(r'"?sep=([\t !#-~])"?[,;\t]*\s*$', "".join(lines[:1]))
-        separator = declared[1] if declared else _find_separator(lines)
-        if not declared and not has_separated_cells(lines, separator):
-            separator = "" if is_one_column(lines) else " "
+    separator = find_separator(lines) if options.separator is None else options.separator
     for line in lines if separator else []:
         if line.count(separator) > limits.max_columns:  # Count before splitting, which takes eight bytes a cell.
             limits.check_columns(re.sub(r'"[^"]*"| (?= )', "", line[: 1 << 22]).count(separator) - 1)
@@ -56,7 +49,7 @@ def read_delimited(file: BinaryIO, options: ReadOptions, limits: Limits) -> Grid
         lines = _first_lines(text, options)
     head = list(csv.reader(lines, delimiter=delimiter or _NO_SEPARATOR))
 
-    start = find_start(head, options.header_row)
+    start = find_start(head, options)
     headers = start.headers(head)
     body = [row for row in head[start.n_above :] if any(row)]
     if not body:
@@ -66,9 +59,10 @@ def read_delimited(file: BinaryIO, options: ReadOptions, limits: Limits) -> Grid
         headers.insert(0, "")
     elif len(headers) == width + 1 and headers[0] == "#" and headers[-1]:
         del headers[0]  # NumPy writes its header as a comment.
-    grid = Grid(Reading("text", separator=separator, encoding=encoding, header_row=start.header_row), headers)
-    start.record_above(head, grid)
-    _read_body(grid, text, delimiter or _NO_SEPARATOR, start.n_above, width, limits)
+    reading = Reading("text", separator=separator, encoding=text.encoding, header_row=start.header_row)
+    grid = Grid(reading, headers, options)
+    read_body(grid, text, delimiter or _NO_SEPARATOR, start.leave_out_above(head, grid), width, limits)
+    grid.warnings += doubts_about(text, "".join(lines)) if options.encoding is None else []
     _warn_of_open_quotes(grid, delimiter or _NO_SEPARATOR)
     return grid
 
@@ -77,9 +71,12 @@ def _first_lines(text: Text, options: ReadOptions) -> list[str]:
     """Enough to find the table in: fewer lines where they are long."""
     file, n_skipped = text.open(), options.header_row or 0
     lines, size = list[str](), 0
-    for line in islice(iter(lambda: file.readline(_MAX_LINE), ""), n_skipped + N_HEAD_ROWS):
+    for line in iter(lambda: file.readline(_MAX_LINE), ""):
         lines.append(line)
         size += len(line)
+        n_skipped += line.startswith("!") and len(lines) < 10_000  # Settings can outnumber the lines searched.
+        if len(lines) >= n_skipped + N_HEAD_ROWS:
+            break
         if size >= _MAX_LINE or (size > 1 << 19 and len(lines) > n_skipped + 12):
             break
     return lines
@@ -91,18 +88,6 @@ def _refuse_other_formats(start: str) -> None:
     for name, pattern in _OTHER_FORMATS.items():
         if re.match(pattern, start.lstrip()):
             raise BadInput(f"The file is {name}, not a table. Save the table as CSV, xlsx or Parquet.")
-
-
-def _find_separator(lines: list[str]) -> str:
-    """CleverCSV's verdict. Its sample has words and quoted text masked, or it would favour cutting numbers up."""
-    import clevercsv
-
-    masked = re.sub(
-        r'[^,;\t|"\r\n]+', "9", re.sub(r'(?<![^,;\t|\r\n])"[^"]*(?:""[^"]*)*"', "9", "".join(lines)[: 1 << 20])
-    )
-    sample = "\n".join(line[:200] for line in masked.splitlines())
-    dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|")
-    return str(dialect.delimiter or "") if dialect else ""
 
 
 def _has_row_names(headers: Row, body: list[Row]) -> bool:
@@ -136,15 +121,21 @@ def _split(file: io.IOBase, delimiter: str, width: int, on_odd: Callable[[pyarro
         raise BadInput(_ENDLESS_LINE) from None
 
 
-def _read_body(grid: Grid, text: Text, delimiter: str, n_above: int, width: int, limits: Limits) -> None:
-    odd = _OddLines(grid, delimiter, n_above, max(width, len(grid.headers)))
+def read_body(grid: Grid, text: Text, delimiter: str, above: set[int], width: int, limits: Limits) -> None:
+    """Give the grid its columns. `above` are the lines at the top that are not rows."""
+    odd = _OddLines(grid, delimiter, above, max(width, len(grid.headers)))
     table = _split(as_file(_within_limits(text.utf8(), odd.n_columns, limits)), delimiter, width, odd.add)
     n_lines = len(table) + len(odd.lines)
     lines = np.delete(np.arange(1, n_lines + 1, dtype=np.int32), np.array(odd.lines, np.intp) - 1)
-    n_skipped = np.count_nonzero(lines[:n_above] <= n_above)
-    grid.lines = lines[n_skipped:]
+    is_above = np.isin(lines[: max(above, default=0)], list(above))
+    n_skipped = np.count_nonzero(is_above)
+    if is_above[:n_skipped].all():
+        table, grid.lines = table.slice(n_skipped), lines[n_skipped:]
+    else:  # A line among them was put back.
+        rows = np.delete(np.arange(len(lines)), np.flatnonzero(is_above))
+        table, grid.lines = table.take(from_numpy(rows)), lines[rows]
     blank = pa.chunked_array([pa.nulls(len(grid.lines), pa.string())]) if odd.n_columns > width else None
-    grid.columns = table.slice(n_skipped).columns + [blank] * (odd.n_columns - width)
+    grid.columns = table.columns + [blank] * (odd.n_columns - width)
     grid.headers += [""] * (odd.n_columns - len(grid.headers))
     del table, lines
     odd.place()
@@ -166,17 +157,23 @@ def _within_limits(pieces: Iterator[bytes], width: int, limits: Limits) -> Itera
 class _OddLines:
     """Lines with too few or too many cells. They are mended as text where that is safe, for Arrow to split again."""
 
-    def __init__(self, grid: Grid, delimiter: str, n_above: int, n_columns: int) -> None:
-        self.grid, self.delimiter, self.n_above, self.n_columns = grid, delimiter, n_above, n_columns
+    def __init__(self, grid: Grid, delimiter: str, above: set[int], n_columns: int) -> None:
+        self.grid, self.delimiter, self.above, self.n_columns = grid, delimiter, above, n_columns
         self.lines, self.mended_lines, self.short_lines, self.long_lines = (array("i") for _ in range(4))
         self.mended = io.StringIO(newline="")
         self.writer = csv.writer(self.mended, delimiter=delimiter)
 
     def add(self, odd: pyarrow.csv.InvalidRow) -> str:
         self.lines.append(odd.number)
-        if odd.number <= self.n_above:
+        if odd.number in self.above:
             return "skip"
         row = next(csv.reader([odd.text], delimiter=self.delimiter))
+        is_kept, last = odd.number in self.grid.keep_lines, self.n_columns - 1
+        if odd.number in self.grid.skip_lines:
+            self.grid.record(odd.number, row, AS_ASKED)
+            return "skip"
+        if is_kept:
+            row[last:] = [self.delimiter.join(row[last:]).rstrip(self.delimiter)] * (len(row) > last)
         if any(cell.strip() for cell in row[self.n_columns :]):
             # Doubled tabs may be padding. Otherwise nothing says which cell is the extra one.
             filled = [cell for cell in row if cell.strip()]
@@ -186,7 +183,7 @@ class _OddLines:
                 return "skip"
             row = filled
         if len(row) < min(odd.expected_columns, self.n_columns):
-            if re.match(r"(#|//)(\s|[a-z])|#[A-Z][a-z]", odd.text):
+            if re.match(r"(#|//)(\s|[a-z])|#[A-Z][a-z]|![A-Za-z]", odd.text) and not is_kept:
                 self.grid.record(odd.number, row, "a comment")
                 return "skip"
             self.short_lines.append(odd.number)

@@ -1,8 +1,9 @@
 """Bytes to text, a block at a time, so that a large file is never in memory beside its table."""
 
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -12,6 +13,11 @@ import webencodings
 from lloydlab.errors import BadInput
 
 _BLOCK_SIZE = 1 << 16
+_WEB_LABELS = {"cp874": "windows-874", "cp932": "shift_jis", "mac_roman": "macintosh", "macroman": "macintosh"}
+"""For the encodings that chardetng, or a user of Python, calls by another name."""
+_GARBLED = re.compile(
+    r"\w{0,20}(?:[a-z][ŠŒŽŸŚŤŹ\x80-\x9f]|[A-Za-z][‡ˆ‰‹˜›§Ÿ][a-z]|[a-z]—[a-z]\b|[a-z]–[ao]s?\b)\w{0,20}"
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,7 @@ class Text:
     """Text that can be read from its start any number of times."""
 
     pieces: Callable[[], Iterable[str]]
+    encoding: str
 
     def utf8(self) -> Iterator[bytes]:
         return (piece.encode() for piece in self.pieces())
@@ -35,11 +42,11 @@ class Text:
             while piece := file.read(_BLOCK_SIZE):
                 yield rewrite(piece + file.readline(_BLOCK_SIZE << 8))
 
-        return Text(pieces)
+        return replace(self, pieces=pieces)
 
 
-def decode(file: BinaryIO, label: str | None) -> tuple[Text, str]:
-    """The file's text and the name of its encoding, as a browser would find them."""
+def decode(file: BinaryIO, label: str | None) -> Text:
+    """The file's text, as a browser would find it."""
 
     def blocks() -> Iterator[bytes]:
         position = 0  # Our own, since two readers may share the file.
@@ -50,11 +57,19 @@ def decode(file: BinaryIO, label: str | None) -> tuple[Text, str]:
     # A bounded sample: ASCII tells the detector nothing, and it takes a second over 14 MB of anything else.
     sample = b"".join(islice((block for block in blocks() if not block.isascii()), 4))
     label = label or chardetng_py.detect(sample, allow_utf8=True)
+    label = _WEB_LABELS.get(label, label)
     try:
         encoding = webencodings.iter_decode(blocks(), label)[1]
     except LookupError:
         raise BadInput(f"No encoding is called {label!r}. Try utf-8, windows-1252 or utf-16.") from None
-    return Text(lambda: webencodings.iter_decode(blocks(), label)[0]), encoding.name
+    return Text(lambda: webencodings.iter_decode(blocks(), label)[0], encoding.name)
+
+
+def doubts_about(text: Text, start: str) -> list[str]:
+    """No browser finds Mac Roman by itself. Its small accented letters then show as capitals and signs."""
+    garbled = text.encoding in ("windows-1252", "windows-1250") and _GARBLED.search(start[: 1 << 16])
+    advice = "looks garbled. If the file is from an old Mac, set the encoding to macintosh."
+    return [f"“{garbled[0]}” {advice}"] if garbled else []
 
 
 def as_file(pieces: Iterator[bytes]) -> "io.BufferedReader[_Stream]":

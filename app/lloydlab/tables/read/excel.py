@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -17,6 +18,7 @@ from lloydlab.tables.parse.numbers import marks_of
 from lloydlab.tables.read.grid import Grid
 from lloydlab.tables.read.header import N_HEAD_ROWS, find_start
 from lloydlab.tables.read.limits import Limits
+from lloydlab.tables.read.zero_padding import padded_cells
 
 
 def read_workbook(file: BinaryIO, options: ReadOptions, limits: Limits) -> Grid:
@@ -31,14 +33,19 @@ def read_workbook(file: BinaryIO, options: ReadOptions, limits: Limits) -> Grid:
     except CalamineError as error:
         raise BadInput(f"The file is not a workbook that can be opened ({error}). Save it again as xlsx.") from None
 
+    for row, column, width in padded_cells(file, name):
+        with suppress(IndexError):  # A format may reach beyond the values.
+            if isinstance(value := rows[row][column], float) and value.is_integer():
+                rows[row][column] = f"{value:0{width}.0f}"
     head = [[_text(value) for value in row] for row in rows[: N_HEAD_ROWS + (options.header_row or 0)]]
-    start = find_start(head, options.header_row)
+    start = find_start(head, options)
     limits.check_shape(len(rows), len(rows[0]))
     reading = Reading("workbook", header_row=start.header_row, sheet=name, sheets=names)
-    grid = Grid(reading, start.headers(head) or [""] * len(rows[0]))
-    start.record_above(head, grid)
-    grid.columns = [_column(values, options.decimal) for values in zip(*rows[start.n_above :], strict=True)]
-    grid.lines = np.arange(start.n_above, len(rows)) + 1
+    grid = Grid(reading, start.headers(head) or [""] * len(rows[0]), options)
+    above = start.leave_out_above(head, grid)
+    grid.lines = np.array([line for line in range(1, len(rows) + 1) if line not in above], np.int32)
+    body = (rows[line - 1] for line in grid.lines.tolist())
+    grid.columns = [_column(values, options.decimal) for values in zip(*body, strict=True)]
     if options.sheet is None and len(visible) > 1:
         grid.warnings.append(f"Read the sheet “{name}”, one of {len(visible)}. Choose a sheet to read another.")
     return grid
@@ -58,6 +65,8 @@ def _first_table(book: CalamineWorkbook, names: list[str]) -> tuple[str, list[li
 
 
 def _text(value: object, mark: Mark = ".") -> str:
+    if isinstance(value, datetime.timedelta) and value.days > 0:
+        return f"{24 * value.days + value.seconds // 3600}:{str(value).split(':', 1)[1]}"
     if not isinstance(value, float):
         return str(value)
     text = repr(value).removesuffix(".0").replace(".", mark)
@@ -70,6 +79,9 @@ def _column(values: Sequence[Any], mark: Mark | None) -> Cells:
     types = {type(value) for value in values if value != ""}
     if types and types <= {int, float}:
         return pa.chunked_array([from_numpy(np.array([np.nan if value == "" else value for value in values], float))])
+    if types == {datetime.date, datetime.datetime}:  # calamine gives a midnight as a date.
+        midnight, types = datetime.time(), {datetime.datetime}
+        values = [datetime.datetime.combine(each, midnight) if type(each) is datetime.date else each for each in values]
     if types in ({bool}, {datetime.date}, {datetime.datetime}):
         return pa.chunked_array([pa.array([None if value == "" else value for value in values])])
     if mark is None and float in types:

@@ -1,13 +1,10 @@
-"""Text that has one column, or columns kept apart by padding. The padding is rewritten as one separator."""
+"""Columns kept apart by padding. The padding is rewritten as one separator."""
 
 import re
 from bisect import bisect
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
-
-from lloydlab.tables.cells import is_missing
-from lloydlab.tables.parse.numbers import marks_of
 
 _QUOTED = r'(?<![^\s])"[^"\r\n]*(?:""[^"\r\n]*)*"'
 _WORD = re.compile(rf"{_QUOTED}|[^ \t\r\n]+")
@@ -17,30 +14,6 @@ def _body(lines: list[str]) -> list[str]:
     """Some lines that are clear of titles and notes."""
     lines = [line for line in lines if line.strip()]
     return lines[len(lines) // 3 : max(len(lines) - 3, 2 * len(lines) // 3 + 1)]
-
-
-def has_separated_cells(lines: list[str], separator: str) -> bool:
-    """Not if the separator is only in a title, or is the comma inside numbers under a name, or among spaces."""
-    lines = [line[:400].strip(" \r\n") for line in lines if line.strip()]
-    n_split = sum(separator in line for line in lines) if separator else 0
-    is_at_an_end = n_split > 2 and (separator in lines[0] or all(separator in line for line in lines[-3:]))
-    if not n_split or (4 * n_split < len(lines) and not is_at_an_end):
-        return False
-    if separator != "," or [line[:2] for line in lines[1:4]] == ["1,", "2,", "3,"]:  # The latter are R's row names.
-        return True
-    words = [word for line in lines for word in line.split() if "," in word]
-    is_in_numbers = all(marks_of(word) and re.search(r"\d,\d", word) for word in words)
-    return not (is_in_numbers and ("," not in lines[0] or all(" " in line for line in lines)))
-
-
-def is_one_column(lines: list[str]) -> bool:
-    """Whether the rows are single words, or single numbers such as 1 250 € with no name above each part."""
-    body = _body(lines)
-    counts = {len(line.split(maxsplit=9)) for line in body}
-    if counts <= {1}:
-        return True
-    is_parted = counts == {len(next(line for line in lines if line.strip()).split(maxsplit=9))}
-    return not is_parted and all(marks_of(line.strip()) or is_missing(line) for line in body)
 
 
 def unpadder(lines: list[str], separator: str) -> tuple[Callable[[str], str] | None, str]:

@@ -1,23 +1,63 @@
-"""Lines among and below the rows that are not rows: empty lines, repeated headers, notes and totals."""
+"""Lines among and below the rows that are not rows: empty lines, repeated headers and notes."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
 
 from lloydlab.formatting import counted
-from lloydlab.tables.cells import Flags, Floats, as_text, from_texts, is_missing, is_text, to_flags
-from lloydlab.tables.parse.numbers import marks_of
+from lloydlab.tables.cells import Flags, as_text, from_texts, is_missing, is_text, to_flags
 from lloydlab.tables.read.grid import EMPTY, Grid
+from lloydlab.tables.read.header import is_value
 
-_N_EDGE_ROWS = 40
-_SUMS = (
-    r"(?:grand |sub-? ?)?totals?|totale|totaal|totalt|sum|summe|somme|suma|gesamt\w*|insgesamt|razem"
-    r"|итого|всего|合計|合计|总计"
-)
-_AVERAGES = r"average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|overall|all"
-_LABEL = rf"(?i)^\s*(?:.* )?(?:{_SUMS}|{_AVERAGES})(?:[ :.(].*)?$"
-_NOTE = re.compile(r"(?i)[*#©†(\[]|(sources?|notes?|quelle|fuente|generated|exported|last updated|data from)\b|.*: ")
+_MAX_NOTES = 40
+_N_USUAL_ROWS = 100
+_NOTE = re.compile(r"(?i)[*#©†(\[!]|(sources?|notes?|quelle|fuente|generated|exported|last updated|data from)\b")
+
+
+@dataclass(frozen=True)
+class _Line:
+    """One of the last lines, beside the rows further up."""
+
+    cells: list[tuple[str, list[str]]]
+    """Each filled cell, with the cells that its column usually has."""
+    is_apart: bool
+    """Whether an empty line is above it, unlike the rows."""
+    is_short: bool
+
+    @property
+    def has_values(self) -> bool:
+        return any(is_value(cell) and any(map(is_value, usual)) for cell, usual in self.cells)
+
+    def is_unusually(self, trait: Callable[[str], object]) -> bool:
+        """Whether its first cell has a trait that no cell of that column has."""
+        text, usual = self.cells[0]
+        return bool(trait(text)) and not any(map(trait, usual))
+
+
+def _is_worded_as_a_note(line: _Line) -> bool:
+    return line.is_unusually(_NOTE.match) and not is_value(line.cells[0][0])
+
+
+def _is_set_apart(line: _Line) -> bool:
+    return line.is_apart and not line.has_values
+
+
+def _is_a_lone_word_out_of_place(line: _Line) -> bool:
+    is_misplaced = line.is_unusually(lambda text: not is_value(text) and not is_missing(text))
+    return len(line.cells) == 1 and not line.has_values and (line.is_short or is_misplaced)
+
+
+def _is_prose(line: _Line) -> bool:
+    text, usual = line.cells[0]
+    is_wordy = text.count(" ") >= max((cell.count(" ") for cell in usual), default=0) + 3
+    return not line.has_values and (is_wordy or line.is_unusually(lambda text: ": " in text))
+
+
+_PROOFS_OF_A_NOTE = _is_worded_as_a_note, _is_set_apart, _is_a_lone_word_out_of_place
+_SIGNS_OF_A_NOTE = (_is_prose,)
 
 
 def trim(grid: Grid) -> None:
@@ -25,17 +65,20 @@ def trim(grid: Grid) -> None:
     grid.leave_out(np.flatnonzero(_rows_equal_to([""] * len(grid.columns), grid)), EMPTY)
     if any(grid.headers):
         grid.leave_out(np.flatnonzero(_rows_equal_to(grid.headers, grid)), "the header again")
-    grid.leave_out(range(_end_of_table(grid), len(grid.lines)), "below the table")
+    if grid.reading.format != "arff":
+        _leave_out_notes(grid)
     if len(grid.short_lines) and len(short := np.intersect1d(grid.short_lines, grid.lines)):
         grid.warnings.append(
             f"Found {counted(len(short), 'line')} with too few cells, first line {short[0]}. The rest count as blank."
         )
     kept = [
-        (header, column)
-        for header, column in zip(grid.headers, grid.columns, strict=True)
+        index
+        for index, (header, column) in enumerate(zip(grid.headers, grid.columns, strict=True))
         if header.strip() or any(as_text(part).null_count < len(part) for part in (column.slice(0, 8), column))
     ]
-    grid.headers, grid.columns = [header for header, _ in kept], [column for _, column in kept]
+    grid.headers, grid.columns = [grid.headers[index] for index in kept], [grid.columns[index] for index in kept]
+    if lower := grid.lower_headers:
+        grid.lower_headers = [lower[index] if index < len(lower) else "" for index in kept]
 
 
 def _rows_equal_to(texts: list[str], grid: Grid) -> Flags:
@@ -54,83 +97,32 @@ def _rows_equal_to(texts: list[str], grid: Grid) -> Flags:
     return equal
 
 
-def _end_of_table(grid: Grid) -> int:
-    """The row at which the notes under the table start. A last row that merely lacks its numbers is not a note."""
+def _leave_out_notes(grid: Grid) -> None:
+    """Notes run from the end up to the last row. A row that merely lacks its numbers is not a note."""
     n_rows = end = len(grid.lines)
-    usual = grid.row(min(n_rows // 3, 100))
-    n_usual = sum(map(bool, usual))
-    for index in range(n_rows - 1, max(n_rows // 3, n_rows - _N_EDGE_ROWS), -1):
-        row = grid.row(index)
-        filled = [(cell, like) for cell, like in zip(row, usual, strict=True) if cell]
-        is_apart = grid.lines[index] > grid.lines[index - 1] + 1
-        is_short = grid.lines[index] in grid.short_lines
-        text, like = filled[0]
-        is_note = bool(_NOTE.match(text)) and not _NOTE.match(like) and not marks_of(text)
-        has_values = any(marks_of(cell) and marks_of(like) for cell, like in filled)
-        if 2 * len(filled) > max(n_usual, 2) and has_values and not (is_note and is_short):
+    top = max(n_rows // 3, n_rows - _MAX_NOTES)
+    above = slice(max(top + 1 - _N_USUAL_ROWS, 0), top + 1)
+    n_usual, is_spaced = sum(map(bool, grid.row(top))), (np.diff(grid.lines[above]) > 1).any()
+    is_doubtful = False
+    for index in range(n_rows - 1, top, -1):
+        filled = [(cell, column) for cell, column in zip(grid.row(index), grid.columns, strict=True) if cell]
+        line = _Line(
+            [(cell, list(filter(None, as_text(column[above]).to_pylist()))) for cell, column in filled[:10]],
+            grid.lines[index] > grid.lines[index - 1] + 1 and not is_spaced,
+            grid.lines[index] in grid.short_lines,
+        )
+        is_full = 2 * len(filled) > max(n_usual, 2)
+        is_odd = line.is_apart and (not line.has_values or _is_worded_as_a_note(line))
+        is_familiar = any(cell in usual for cell, usual in line.cells)
+        if not filled or (not line.is_short and not is_odd and (is_full or is_familiar)):
             break
-        is_misplaced = bool(marks_of(like)) and not marks_of(text) and not is_missing(text) and len(row) > 1
-        is_prose = text.count(" ") >= like.count(" ") + 3
-        if is_note or (not has_values and (is_apart or is_prose or (len(filled) == 1 and (is_short or is_misplaced)))):
-            end = index
-        elif has_values and not is_short:
+        if any(rule(line) for rule in _PROOFS_OF_A_NOTE):
+            end, is_doubtful = index, False
+        elif any(rule(line) for rule in _SIGNS_OF_A_NOTE):
+            end, is_doubtful = index, True
+        elif line.has_values and not line.is_short:
             break
-    return end
-
-
-def find_totals(grid: Grid, numbers: list[Floats]) -> list[int]:
-    """The rows that sum or average others. A label alone is not enough, since a firm may be called Total."""
-    n_rows = len(grid.lines)
-    if n_rows < 3 or not numbers:
-        return []
-    labelled = _labelled_rows(grid)
-    others = np.ones(n_rows, np.bool_)
-    others[labelled] = False
-    if not others.any():
-        return []
-    numbers = numbers[:50]
-    totals = []
-    for previous, row in zip([-1, *labelled], labelled, strict=False):
-        spans = [slice(previous + 1, row)] + [slice(None)] * (row < 2 or row >= n_rows - _N_EDGE_ROWS)
-        is_sum = bool(re.search(rf"(?i)\b(?:{_SUMS})\b", " ".join(grid.row(row)[:3])))
-        if any(_sums_up([(values[row], values[span][others[span]]) for values in numbers], is_sum) for span in spans):
-            totals.append(row)
-        elif row == n_rows - 1 and is_sum:
-            grid.warnings.append(
-                f"Line {grid.lines[row]} is named like a total, but does not add up the others, so it was kept. "
-                "If it is no observation, delete it from the file."
-            )
-    if others[-1] and n_rows > 4:
-        last = [(values[-1], values[:-1]) for values in numbers if values[-1] and not np.isnan(values[-1])]
-        if len(last) >= 2 and all(_is_plain_sum(value, rest[others[:-1]]) for value, rest in last):
-            totals.append(n_rows - 1)
-    return totals
-
-
-def _labelled_rows(grid: Grid) -> list[int]:
-    """Rows with a label such as "Total" in one of the first columns. Of a long table, only the ends are searched."""
-    n_rows = len(grid.lines)
-    spans = [(0, n_rows)] if n_rows <= 50_000 else [(0, 2), (n_rows - _N_EDGE_ROWS, _N_EDGE_ROWS)]
-    rows: set[int] = set()
-    for column in filter(is_text, grid.columns[:3]):
-        for start, length in spans:
-            found = pc.indices_nonzero(pc.match_substring_regex(column.slice(start, length), _LABEL))
-            rows.update(start + row for row in found.to_pylist())
-    return sorted(rows) if 3 * len(rows) <= n_rows + 3 else []
-
-
-def _is_plain_sum(value: float, rest: Floats) -> bool:
-    return bool(np.count_nonzero(rest > 0) > 2 and np.isclose(value, np.nansum(rest), rtol=1e-4, atol=0))
-
-
-def _sums_up(columns: list[tuple[float, Floats]], is_sum: bool) -> bool:
-    """Whether most of a labelled row's values are the sum, the mean or the median of the values beside them."""
-    verdicts = []
-    for value, rest in columns:
-        rest = rest[~np.isnan(rest)]
-        if len(rest) > 1 and not np.isnan(value):
-            if is_sum:
-                verdicts.append(np.isclose(value, rest.sum(), rtol=0.01, atol=0) and value != rest.max())
-            else:
-                verdicts.append(min(abs(value - rest.mean()), abs(value - np.median(rest))) <= 0.03 * rest.std())
-    return bool(verdicts) and sum(verdicts) >= len(verdicts) * (0.25 if is_sum else 0.75)
+    if (lines := grid.leave_out(range(end, n_rows), "below the table")) and is_doubtful:
+        grid.warnings.append(
+            f"Line {lines[0]} has words but no numbers, so it was left out. If it is a row, put it back."
+        )

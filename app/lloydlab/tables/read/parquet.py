@@ -1,5 +1,6 @@
 """A Parquet file, to a grid of cells."""
 
+from functools import partial
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -7,16 +8,18 @@ import pyarrow.compute as pc
 
 from lloydlab.errors import BadInput
 from lloydlab.formatting import listed
-from lloydlab.tables.read.grid import Grid, typed_grid
+from lloydlab.settings.reading import ReadOptions
+from lloydlab.tables.read.grid import Grid, is_list_of_numbers, typed_grid
 from lloydlab.tables.read.limits import Limits
 
 
-def read_parquet(file: BinaryIO, limits: Limits) -> Grid:
+def read_parquet(file: BinaryIO, options: ReadOptions, limits: Limits) -> Grid:
     """A run of equal values, or a long text used again and again, is tiny in the file. So we count them unpacked."""
     from pyarrow.parquet import ParquetFile
 
+    opened = partial(ParquetFile, file, coerce_int96_timestamp_unit="us")  # In nanoseconds, years past 2262 wrap.
     try:
-        parquet = ParquetFile(file)
+        parquet = opened()
         metadata, fields = parquet.metadata, parquet.schema_arrow
         limits.check_columns(metadata.num_columns)
         # Not from the metadata of single column chunks: where that is damaged, asking for it aborts the process.
@@ -24,18 +27,26 @@ def read_parquet(file: BinaryIO, limits: Limits) -> Grid:
         row_bytes = sum(max(8, column.length or 0) for column in parquet.schema)
         limits.check_bytes(sum(max(group.total_byte_size, group.num_rows * row_bytes) for group in groups))
 
-        nested = [field.name for field in fields if pa.types.is_nested(field.type)]
-        names = [field.name for field in fields if not pa.types.is_nested(field.type)]
+        lists = [field.name for field in fields if is_list_of_numbers(field.type)]
+        nested = [field.name for field in fields if pa.types.is_nested(field.type) and field.name not in lists]
+        names = [field.name for field in fields if field.name not in nested]
+        if lists:  # A scan takes no memory, and reports damage as an error. After it the chunks can be asked.
+            parquet.scan_contents(names)
+            paths = tuple(f"{name}." for name in lists)
+            leaves = [index for index, column in enumerate(parquet.schema) if column.path.startswith(paths)]
+            limits.check_bytes(8 * sum(group.column(index).num_values for group in groups for index in leaves))
         texts = [index for index, column in enumerate(parquet.schema) if column.physical_type == "BYTE_ARRAY"]
         try:
-            table = _read_within(limits, ParquetFile(file, metadata=metadata, read_dictionary=texts), names, 1 << 20)
+            table = _read_within(limits, opened(metadata=metadata, read_dictionary=texts), names, 1 << 20)
         except OSError:  # Arrow cannot read delta-encoded text as a dictionary.
             table = _read_within(limits, parquet, names, 1 << 10)
-        grid = typed_grid(table, "parquet")
+        grid = typed_grid(table, "parquet", options)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise BadInput(f"The Parquet file is damaged or cut short ({error}). Write it again.") from None
     if nested:
-        grid.warnings.append(f"Left out {listed(nested)}: lists and records are not read. Give each value a column.")
+        grid.warnings.append(
+            f"Left out {listed(nested)}: records and lists of text are not read. Give each value a column."
+        )
     return grid
 
 

@@ -1,7 +1,7 @@
 """A file to a table: find the grid, read its numbers, leave out totals, describe each column."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -11,19 +11,27 @@ import numpy as np
 import pyarrow as pa
 
 from lloydlab.errors import BadInput
-from lloydlab.formatting import counted, listed
+from lloydlab.formatting import listed
 from lloydlab.progress import ProgressCallback, no_progress, portion
+from lloydlab.settings.fields import EVERY_COLUMN
 from lloydlab.settings.reading import ReadOptions
-from lloydlab.tables.cells import Cells, as_text, sample, take
+from lloydlab.tables.cells import without
 from lloydlab.tables.metadata import Column, Summary
-from lloydlab.tables.parse.column_kinds import describe
-from lloydlab.tables.parse.dates import parse_dates
-from lloydlab.tables.parse.numbers import Parsed, parse_numbers
-from lloydlab.tables.read.footers import find_totals
+from lloydlab.tables.parse.column_kinds import CATEGORY, Described, Source, describe
+from lloydlab.tables.parse.numbers import Parsed
+from lloydlab.tables.parse.scales import MAX_LEVELS, parse_ranks, usual_orders
+from lloydlab.tables.parse.values import date_order, parse, parse_as
+from lloydlab.tables.read.doubts import doubts
 from lloydlab.tables.read.formats import read_grid
 from lloydlab.tables.read.grid import EMPTY, MAX_LISTED, Grid, NoRows, typed_grid
 from lloydlab.tables.read.limits import Limits
+from lloydlab.tables.read.totals import leave_out_totals
 from lloydlab.tables.table import Table
+
+_MAX_ANSWERS = 20
+"""The levels of a category that counts as a survey's question."""
+_MIN_QUESTIONS = {0: 2, 1: 5}
+"""Beside so many features, this many questions make a table a survey."""
 
 T = TypeVar("T")
 
@@ -36,7 +44,7 @@ def read_table(
     need_numbers: bool = True,
     watch: ProgressCallback = no_progress,
 ) -> Table:
-    """Read delimited text, a workbook or Parquet, gzipped or not. The content decides, not the name.
+    """Read delimited text, ARFF, a workbook or Parquet, gzipped or not. The content decides, not the name.
 
     A table with nothing to cluster is refused, unless `need_numbers` is off, as for a few new rows to assign.
     """
@@ -45,7 +53,7 @@ def read_table(
         grid = read_grid(file, options, limits)
     if options.transpose and len(grid.lines):
         grid.transpose(limits)
-    table = _to_table(grid, options, portion(watch, 0.4, 1))
+    table = _to_table(grid, portion(watch, 0.4, 1))
     if need_numbers and not table.selected:
         raise BadInput(_why_no_numbers(table.summary))
     return table
@@ -64,31 +72,28 @@ def from_frame(frame: Any) -> Table:
 
 def from_arrow(table: pa.Table, options: ReadOptions | None = None) -> Table:
     """As `from_frame`. Columns of text are read as a file's are, with the options' decimal mark and order of dates."""
-    return _to_table(typed_grid(table, "frame"), options or ReadOptions(), no_progress)
+    return _to_table(typed_grid(table, "frame", options or ReadOptions()), no_progress)
 
 
-def _to_table(grid: Grid, options: ReadOptions, watch: ProgressCallback) -> Table:
+def _to_table(grid: Grid, watch: ProgressCallback) -> Table:
+    options = grid.options
     if not len(grid.lines) or not grid.columns:
         raise NoRows
-    parsed = _parse_columns(grid, options, portion(watch, 0, 0.7))
-    if grid.reading.header_row is not None:
-        totals = find_totals(grid, [each.values for each in parsed if each and not each.is_date])
-        if totals:
-            grid.warnings.append(
-                f"Left out {counted(len(totals), 'line')} of totals or averages, first line {grid.lines[totals[0]]}."
-            )
-            grid.leave_out(totals, "totals or averages")
-            del parsed  # What is left may read differently.
-            parsed = _parse_columns(grid, options, no_progress)
-
     names = _unique_names(grid.headers)
-    columns = _for_each_column(
-        lambda index: describe(names[index], grid.headers[index], grid.columns[index], parsed[index], index == 0),
-        grid,
-        portion(watch, 0.7, 1),
-    )
-    if not any(column.selected for column in columns):  # Sparse numbers or years are better than nothing.
-        columns = [replace(c, selected=True, reason="") if c.kind == "number" and c.usable else c for c in columns]
+    for name in {*options.kinds, *options.orders, *options.missing} - {*names, EVERY_COLUMN}:
+        raise BadInput(f"The table has no column “{name[:60]}”. Its columns are {listed(names, 12)}.")
+    sources = _sources(grid, names, options)
+    parsed = _parse_columns(sources, grid, options, portion(watch, 0, 0.7))
+    if grid.reading.format in ("text", "workbook") and leave_out_totals(grid, parsed):
+        del parsed  # What is left may read differently.
+        sources = _sources(grid, names, options)
+        parsed = _parse_columns(sources, grid, options, no_progress)
+
+    described = _for_each_column(lambda index: describe(sources[index], parsed[index]), grid, portion(watch, 0.7, 1))
+    _order_scales(sources, described, options)
+    columns = _with_something_selected([each.column for each in described])
+    if grid.lower_headers:
+        columns = [replace(c, lower_name=n) for c, n in zip(columns, _unique_names(grid.lower_headers), strict=True)]
     marks = Counter[Any](column.notation for column in columns if column.notation in (".", ","))
     listed_lines = sorted(grid.left_out, key=lambda line: line.reason == EMPTY)[:MAX_LISTED]
     reading = replace(
@@ -98,8 +103,8 @@ def _to_table(grid: Grid, options: ReadOptions, watch: ProgressCallback) -> Tabl
         n_left_out=grid.n_left_out,
         left_out=sorted(listed_lines, key=lambda line: line.line),
     )
-    summary = Summary(len(grid.lines), columns, [*grid.warnings, *_doubts(grid, columns, parsed)], reading)
-    numbers = [each.values for each, column in zip(parsed, columns, strict=True) if each and column.mean is not None]
+    summary = Summary(len(grid.lines), columns, [*grid.warnings, *doubts(grid, columns, described)], reading)
+    numbers = [each.parsed.values for each in described if each.parsed]
     return Table(summary, pa.table(grid.columns, names), numbers)
 
 
@@ -116,50 +121,84 @@ def _for_each_column(work: Callable[[int], T], grid: Grid, watch: ProgressCallba
     return results
 
 
-def _parse_columns(grid: Grid, options: ReadOptions, watch: ProgressCallback) -> list[Parsed | None]:
+def _sources(grid: Grid, names: list[str], options: ReadOptions) -> list[Source]:
+    sources = []
+    for index, (name, header, cells) in enumerate(zip(names, grid.headers, grid.columns, strict=True)):
+        kind, codes = options.kinds.get(name, options.kinds.get(EVERY_COLUMN)), options.codes_for_missing(name)
+        if kind is None and index in grid.categories:
+            kind, codes = "category", ["?"] if codes is None else codes
+        named = header if grid.reading.header_row != 0 or options.transpose else None
+        sources.append(Source(name, named, index == 0, without(cells, codes or []), kind, codes))
+    return sources
+
+
+def _parse_columns(
+    sources: list[Source], grid: Grid, options: ReadOptions, watch: ProgressCallback
+) -> list[Parsed | None]:
     """Each column settles its own decimal mark. One that cannot, as with 1,250, follows the others if they agree."""
-    parsed = _for_each_column(lambda index: _parse(grid.columns[index], options, grid), grid, watch)
+
+    def values(index: int, options: ReadOptions = options) -> Parsed | None:
+        source = sources[index]
+        if order := options.orders.get(source.name):
+            return _ranks(source, order)
+        if source.kind in ("category", "text"):
+            return None
+        found = parse(source.cells, options, grid.reading.separator)
+        if source.kind in (None, "id") or (found and _kind_of(found) == source.kind and not len(found.strays)):
+            return found
+        notation = date_order(options) if source.kind == "date" else options.decimal
+        return parse_as(source.name, source.cells, source.kind, notation)
+
+    parsed = _for_each_column(values, grid, watch)
     proved = {each.notation for each in parsed if each and not each.guessed}
+    agreed = options
+    if len(marks := proved & {".", ","}) == 1:
+        agreed = replace(agreed, decimal="," if "," in marks else ".")
+    if len(orders := proved & {"dmy", "mdy"}) == 1:
+        agreed = replace(agreed, day_first="dmy" in orders)
     for index, each in enumerate(parsed):
-        if each and each.guessed:
-            agreed = proved & ({"dmy", "mdy"} if each.is_date else {".", ","})
-            if len(agreed) == 1:
-                parsed[index] = reparse(grid.columns[index], agreed.pop(), each.is_date)
+        if each and each.guessed and len(orders if each.is_date else marks) == 1:
+            parsed[index] = values(index, agreed)
     return parsed
 
 
-def reparse(cells: Cells, notation: Any, is_date: bool) -> Parsed | None:
-    return parse_dates(as_text(cells), notation) if is_date else parse_numbers(cells, notation)
+def _kind_of(parsed: Parsed) -> str:
+    return "date" if parsed.is_date else "vector" if parsed.values.ndim == 2 else "number"
 
 
-def _parse(cells: Cells, options: ReadOptions, grid: Grid) -> Parsed | None:
-    parsed = parse_numbers(cells, options.decimal)
-    if parsed and parsed.guessed and grid.reading.separator != ",":
-        example, is_grouped = _doubtful_example(cells)
-        if ("," in example and grid.reading.separator == ";" and not is_grouped) or ("." in example and is_grouped):
-            parsed = parse_numbers(cells, guess=",")
-    if parsed and len(cells) >= 5 and np.all((parsed.values[:5] > 19e6) & (parsed.values[:5] < 21e6)):  # 20240305?
-        dates = parse_dates(as_text(cells))
-        parsed = dates if dates and not len(dates.strays) else parsed
-    if parsed is None or _has_too_many_strays(cells, parsed):
-        parsed = parse_dates(cells, {None: None, True: "dmy", False: "mdy"}[options.day_first])
-    return None if parsed is None or _has_too_many_strays(cells, parsed) else parsed
+def _ranks(source: Source, order: list[str]) -> Parsed:
+    ranks = parse_ranks(source.cells, order)
+    if np.isnan(ranks.values).all():
+        raise BadInput(f"No cell of “{source.name}” is {listed(order)}. Give its levels as the file spells them.")
+    return ranks
 
 
-def _doubtful_example(cells: Cells) -> tuple[str, bool]:
-    """A cell such as 1,250, and whether it looks like thousands: decimals would not have 840 beside 12.500."""
-    texts = [text.strip() for text in sample(cells.drop_null(), 1024)]
-    marked = [text for text in texts if "," in text or "." in text]
-    return next(iter(marked), "1,250"), any(map(str.isdigit, texts)) and any(text.endswith("0") for text in marked)
+def _order_scales(sources: list[Source], described: list[Described], options: ReadOptions) -> None:
+    """Make ordinal the categories on a usual scale. A lone one is no survey, so it waits to be switched on."""
+    levels = {
+        index: each.column.levels
+        for index, (source, each) in enumerate(zip(sources, described, strict=True))
+        if 0 < len(each.column.levels) <= MAX_LEVELS and source.kind is None and source.name not in options.orders
+    }
+    orders = usual_orders(levels)
+    for index, order in orders.items():
+        ranked = describe(sources[index], parse_ranks(sources[index].cells, order))
+        if len(orders) == 1:
+            reason = f"In order, {order[0]} to {order[-1]}. Switched on, it counts as 1 to {len(order)}."
+            ranked = replace(ranked, column=replace(ranked.column, selected=False, reason=reason))
+        described[index] = ranked
 
 
-def _has_too_many_strays(cells: Cells, parsed: Parsed) -> bool:
-    """A third of the filled cells may be strays; three quarters if they are one or two words, such as "unknown"."""
-    n_strays = len(parsed.strays)
-    n_values = int(np.count_nonzero(~np.isnan(parsed.values))) if n_strays else 0
-    if 2 * n_strays <= n_values:
-        return False
-    return n_strays > 3 * n_values or n_values < 5 or len(take(cells, parsed.strays).unique()) > 2
+def _with_something_selected(columns: list[Column]) -> list[Column]:
+    """Sparse numbers or years are better than nothing, and a survey is clustered on its answers."""
+    n_selected = sum(column.width or 1 for column in columns if column.selected)
+    if n_selected not in _MIN_QUESTIONS:
+        return columns
+    spare = {c.name for c in columns if c.usable and c.kind in ("number", "ordinal") and not n_selected}
+    questions = {c.name for c in columns if c.usable and c.reason == CATEGORY and (c.n_levels or 0) <= _MAX_ANSWERS}
+    if len(questions) >= _MIN_QUESTIONS[min(n_selected + len(spare), 1)]:
+        spare |= questions
+    return [replace(column, selected=True, reason="") if column.name in spare else column for column in columns]
 
 
 def _unique_names(headers: list[str]) -> list[str]:
@@ -173,34 +212,6 @@ def _unique_names(headers: list[str]) -> list[str]:
         taken.add(name)
         names.append(name)
     return names
-
-
-def _doubts(grid: Grid, columns: list[Column], parsed: list[Parsed | None]) -> Iterable[str]:
-    guessed = [index for index, column in enumerate(columns) if column.guessed and column.kind == "number"]
-    for index in guessed:
-        example, is_grouped = _doubtful_example(grid.columns[index])
-        if "," in example or is_grouped or grid.reading.separator not in (",", " "):
-            role = "decimals" if str(columns[index].notation) in example else "thousands"
-            yield (
-                f"In {listed([columns[index].name for index in guessed])}, nothing says whether the mark in {example} "
-                f"is for decimals or for thousands. It was read as {role}: set the decimal mark to be sure."
-            )
-            break
-    with_strays = [column for column in columns if column.n_strays and column.kind != "id"]
-    for column in with_strays[:5]:
-        yield (
-            f"“{column.name}” has {counted(column.n_strays, 'cell')} with no {column.kind}, "
-            f"counted as blank: {listed(column.strays)}."
-        )
-    if len(with_strays) > 5:
-        yield f"FarRow words also count as blank in {listed([column.name for column in with_strays[5:]])}."
-    mixed = [
-        column.name
-        for column, each in zip(columns, parsed, strict=True)
-        if each and len(each.units - {""}) + ("%" in each.units and "" in each.units) > 1
-    ]
-    if mixed:
-        yield f"Currencies or percent signs differ within {listed(mixed)}. The numbers were not converted."
 
 
 def _why_no_numbers(summary: Summary) -> str:

@@ -13,6 +13,7 @@ from lloydlab.analysis.export.csv import rows_csv
 from lloydlab.analysis.export.report import Context
 from lloydlab.analysis.model import Assigned, AssignedSummary, Model
 from lloydlab.errors import BadInput
+from lloydlab.settings.fields import setting
 from lloydlab.tables import ReadOptions
 from lloydlab.web.api.results import IterationQuery, result
 from lloydlab.web.api.sessions import viewed_dataset
@@ -24,8 +25,7 @@ from lloydlab.workspace import datasets
 
 @dataclass(frozen=True)
 class AssignForm(ReadOptions):
-    session_id: str | None = None
-    """The session whose clusters to use, where no saved `model` is sent."""
+    session_id: str | None = setting(None, "The session whose clusters to use, where no saved `model` is sent.")
 
 
 def _attachment(content: Iterable[bytes], media_type: str, source_name: str, ending: str) -> Response:
