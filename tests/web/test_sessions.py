@@ -109,6 +109,17 @@ def test_reading_a_file_another_way_keeps_the_first_reading(user):
     first = user.upload("a;b\n1,250;2,5\n3,500;4,5\n2,750;1,5\n")
     again = user.post(f"datasets/{first}/readings", {"transpose": False, "header_row": 2})
     assert (again["n_rows"], user.get(f"datasets/{first}")["n_rows"]) == (2, 3)
+    assert {dataset["file_id"] for dataset in user.get("datasets")} == {first}
+
+
+@pytest.mark.parametrize(("names", "n_left"), [([], 1), ([None], 1), (["Mine"], 2), ([None, None], 2)])
+def test_a_corrected_reading_replaces_only_an_unused_one(user, refused, names, n_left):
+    first = user.upload()
+    for name in names:
+        user.session(first, name=name)
+    refused(user.ask("POST", f"datasets/{first}/readings?replace=true", {"header_row": 999}), 422)
+    user.post(f"datasets/{first}/readings?replace=true", {"skip_lines": [2]})
+    assert len(user.get("datasets")) == len(list((user.store.root / "datasets").iterdir())) == n_left
 
 
 @pytest.mark.parametrize(

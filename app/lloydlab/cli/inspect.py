@@ -44,7 +44,7 @@ def _dialect(reading: "Reading") -> str:
     separators = {"\t": "tabs", " ": "spaces", ",": "commas", ";": "semicolons"}
     parts = [
         ("compressed " * reading.compressed)
-        + {"workbook": "a workbook", "parquet": "Parquet"}.get(reading.format, "text"),
+        + {"workbook": "a workbook", "parquet": "Parquet", "arff": "ARFF"}.get(reading.format, "text"),
         reading.sheet and f"sheet “{reading.sheet}” of {', '.join(reading.sheets)}",
         reading.encoding,
         reading.separator and f"separated by {separators.get(reading.separator, reading.separator)}",
@@ -60,5 +60,11 @@ def _line(column: "Column") -> list[str]:
 
     values = ["" if value is None else column.show(value, 7) for value in (column.mean, column.minimum, column.maximum)]
     shape = "".join(_BARS[-(-8 * count // max(column.histogram))] for count in column.histogram)
-    note = f"{listed(column.levels)}. " * bool(column.levels) + column.reason
+    notes = [
+        listed(column.levels),
+        " < ".join(column.order),
+        column.width and f"{column.width:,} numbers in each cell",
+        column.missing_codes and f"Blank: {listed(column.missing_codes)}",
+    ]
+    note = "".join(f"{note}. " for note in notes if note) + column.reason
     return [column.name, column.kind, "yes" if column.selected else "no", f"{column.n_missing:,}", *values, shape, note]

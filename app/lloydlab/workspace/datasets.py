@@ -7,7 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import IO
 
@@ -31,11 +31,16 @@ class Dataset:
     options: ReadOptions
     n_rows: int
     used_at: float
+    file_id: str
+    """The same for every reading of one uploaded file."""
+    sheet: str | None
+    """The sheet that was read, of a workbook with several."""
 
 
 def _from_row(row: sqlite3.Row) -> Dataset:
-    options = ReadOptions.of(json.loads(row["options"]))
-    return Dataset(row["id"], row["name"], row["sample"], options, row["n_rows"], row["used_at"])
+    stored = {each.name: row[each.name] for each in fields(Dataset)}
+    stored["options"] = ReadOptions.of(json.loads(stored["options"]))
+    return Dataset(**stored)
 
 
 def owned(store: Store, owner: str) -> list[Dataset]:
@@ -99,7 +104,13 @@ def read_and_forget(store: Store, file: IO[bytes], options: ReadOptions) -> Tabl
 
 
 def add(
-    store: Store, owner: str, name: str, file: IO[bytes], options: ReadOptions, sample: str | None = None
+    store: Store,
+    owner: str,
+    name: str,
+    file: IO[bytes],
+    options: ReadOptions,
+    sample: str | None = None,
+    file_id: str = "",
 ) -> Dataset:
     """Read a file and store it. Once this returns, it is on the disk."""
     with _new_folder(store) as folder:
@@ -110,7 +121,9 @@ def add(
         _flush(*folder.iterdir(), *([folder, folder.parent] if os.name == "posix" else []))
         with store.transaction() as db:
             values = folder.name, owner, name, sample, to_json(options).decode(), read.n_rows, n_bytes, time.time()
-            db.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+            reading = read.summary.reading
+            origin = file_id or folder.name, reading.sheet if len(reading.sheets) > 1 else None
+            db.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values + origin)
             db.execute("DELETE FROM unfinished WHERE id = ?", (folder.name,))
     return find(store, folder.name, owner)
 
@@ -133,10 +146,19 @@ def add_sample(store: Store, owner: str, name: str) -> Dataset:
         return add(store, owner, sample.path.name, file, ReadOptions(), sample.file)
 
 
-def read_again(store: Store, owner: str, dataset: Dataset, options: ReadOptions) -> Dataset:
-    """The same file, read another way, as a new dataset: the sessions of the first reading stay whole."""
+def read_again(store: Store, owner: str, dataset: Dataset, options: ReadOptions, replace: bool = False) -> Dataset:
+    """The same file, read another way, as a new dataset. The first reading stays, unless it is unused and replaced."""
     with store.faults(), (store.folder(dataset.id) / "source").open("rb") as file:
-        return add(store, owner, dataset.name, file, options)
+        again = add(store, owner, dataset.name, file, options, file_id=dataset.file_id)
+    if replace and not dataset.sample and not _is_used(store, dataset.id):
+        delete(store, dataset.id)
+    return again
+
+
+def _is_used(store: Store, dataset_id: str) -> bool:
+    """Opening a dataset starts one session. Any other, or a name or a link, is someone's work."""
+    rows = store.rows("SELECT name, cluster_names, share FROM sessions WHERE dataset_id = ?", dataset_id)
+    return len(rows) > 1 or any(row["name"] or json.loads(row["cluster_names"]) or row["share"] for row in rows)
 
 
 def rename(store: Store, dataset_id: str, name: str) -> None:

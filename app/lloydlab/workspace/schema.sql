@@ -1,9 +1,10 @@
--- Format 1. A change here needs a new number, a migration in store.py, and a new fixture in tests/fixtures/.
+-- Format 2. A change here needs a new number, a migration in store.py, and a new fixture in tests/fixtures/.
 
 -- Tokens that were issued, by their SHA-256. A browser's cookie needs no row: its hash is its owner.
 CREATE TABLE tokens (hash TEXT PRIMARY KEY, owner TEXT NOT NULL);
 
 -- A dataset exists once its row does. Its files are in datasets/<id>/ and never change.
+-- Readings of one uploaded file share a `file_id`. `sheet` is the one that was read, of a workbook with several.
 CREATE TABLE datasets (
     id TEXT PRIMARY KEY,
     owner TEXT NOT NULL,
@@ -12,7 +13,9 @@ CREATE TABLE datasets (
     options TEXT NOT NULL,
     n_rows INTEGER NOT NULL,
     n_bytes INTEGER NOT NULL,
-    used_at REAL NOT NULL
+    used_at REAL NOT NULL,
+    file_id TEXT NOT NULL,
+    sheet TEXT
 );
 CREATE INDEX datasets_by_owner ON datasets (owner);
 

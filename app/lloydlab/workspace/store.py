@@ -16,8 +16,9 @@ from filelock import FileLock, Timeout
 from lloydlab.errors import StorageFault
 from lloydlab.workspace.cache import Cache
 from lloydlab.workspace.config import Config
+from lloydlab.workspace.migrations import MIGRATIONS
 
-FORMAT = 1
+FORMAT = 2
 
 
 def new_id() -> str:
@@ -54,6 +55,9 @@ class Store:
                 # One statement at a time: executescript would commit, and let a second worker in halfway.
                 for statement in Path(__file__).with_name("schema.sql").read_text().split(";\n"):
                     db.execute(statement)
+            for older in range(found or FORMAT, FORMAT):
+                MIGRATIONS[older](db, self.root / "datasets")
+            if found < FORMAT:
                 db.execute(f"PRAGMA user_version = {FORMAT}")
         for name in ("datasets", "processes"):
             (self.root / name).mkdir(mode=0o700, exist_ok=True)

@@ -54,7 +54,10 @@ export async function check(url) {
 /** Post files and fields, and resolve to the answer as a Blob. Unlike fetch, XMLHttpRequest reports upload progress. */
 export function upload(path, fields, onProgress) {
   const form = new FormData();
-  for (const [name, value] of Object.entries(fields)) if (value != null) form.append(name, value);
+  for (const [name, value] of Object.entries(fields)) {
+    if (value != null)
+      form.append(name, typeof value === "object" && !(value instanceof Blob) ? JSON.stringify(value) : value);
+  }
   return new Promise((resolve, reject) => {
     const request = Object.assign(new XMLHttpRequest(), { responseType: "blob" });
     request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);

@@ -37,7 +37,7 @@ export function assignForm(session_id) {
     const fields = { ...options, session_id, model: model.files[0], file: file.files[0] };
     if (!fields.file || !(session_id || fields.model)) return;
     const bar = progress("Uploading");
-    const reading = h("details", h("summary", "Say how to read it"), readingForm(options, {}, assign));
+    const reading = h("details", h("summary", "Say how to read it"), readingForm(options, null, assign));
     fill(answer, bar);
     try {
       fill(answer, outcome(await current(uploadForJson("assignments", fields, bar.show)), fields), reading);

@@ -4,9 +4,10 @@ import { h } from "./dom.js";
 
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
-export function control({ name, kind, choices, labels, minimum, help, default: usual }) {
+export function control({ name, kind, choices, labels, minimum, help, metavar, default: usual }) {
   const shared = { name, title: help };
   if (kind === "flag") return h("input", { ...shared, type: "checkbox" });
+  if (kind === "numbers") return h("input", { ...shared, "data-list": "", placeholder: `Such as ${metavar}` });
   const options = choices.map((value) => h("option", { value }, labels[value] ?? capitalised(value)));
   if (kind === "choice") return h("select", shared, options);
   const limits = kind === "text" ? {} : { type: "number", min: minimum ?? "", step: kind === "whole" ? 1 : "any" };
@@ -17,8 +18,9 @@ export function control({ name, kind, choices, labels, minimum, help, default: u
 export const labelled = (text, input, layout = "field") =>
   input.type === "checkbox" ? h("label.row", input, text) : h(`label.${layout}`, h("span", text), input);
 
-/** Null for an empty field. */
-export function read({ type, checked, value }) {
+/** Null for an empty field. The items of a list are left for the server to check. */
+export function read({ type, checked, value, dataset }) {
+  if ("list" in dataset) return value.split(/[\s,;]+/).filter(Boolean);
   if (type === "checkbox") return checked;
   return value === "" ? null : type === "number" ? Number(value) : value;
 }

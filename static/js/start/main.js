@@ -18,7 +18,7 @@ const upload = latest(async (current, file, options) => {
     const { id } = await current(uploadForJson("datasets", { ...options, file }, onProgress));
     location.assign(`datasets/${id}`);
   } catch (error) {
-    const fields = readingForm(options, {}, (chosen) => upload(file, chosen));
+    const fields = readingForm(options, null, (chosen) => upload(file, chosen));
     const again =
       error.status === 422 && file.size > 0 && h("details.card", h("summary", "Say how to read it"), fields);
     fill($("upload"), failure(`${file.name}: ${error.message}`), again);
@@ -26,6 +26,15 @@ const upload = latest(async (current, file, options) => {
 });
 
 const take = (file) => file && upload(file, {});
+
+/** Cells are pasted with tabs, so without one the comma of 71,5 is no separator. Pasted CSV has words beside commas. */
+function isOneColumn(text, clipboardData) {
+  const withCommas = text.split("\n").filter((line) => line.includes(","));
+  const areNumbers =
+    withCommas.length > 0 &&
+    withCommas.every((line) => /^[^\p{L}\d,]*(\d+|\d{1,3}([. ]\d{3})+),\d+[^\p{L}\d,]*$/u.test(line));
+  return !text.includes("\t") && (areNumbers || /<table/i.test(clipboardData.getData("text/html")));
+}
 
 function listenForFiles() {
   $("file").onchange = ({ target }) => {
@@ -44,7 +53,8 @@ function listenForFiles() {
     if (target.closest?.("input:not([type=file]), dialog")) return;
     // Excel puts a picture of the cells beside their text.
     const text = clipboardData.getData("text/plain");
-    take(/[\t\n]/.test(text) ? new File([text], "Pasted cells.tsv") : clipboardData.files[0]);
+    if (!/[\t\n]/.test(text)) return take(clipboardData.files[0]);
+    upload(new File([text], "Pasted cells.tsv"), isOneColumn(text, clipboardData) ? { separator: "" } : {});
   });
 }
 
@@ -56,9 +66,10 @@ async function showSamples() {
   }
 }
 
-function editing(path, name, loss) {
+/** The buttons that rename, and that delete, everything at `paths`. */
+function editing(paths, name, loss) {
   const done = async (method, body) => {
-    await send(method, path, body);
+    for (const path of paths) await send(method, path, body);
     $("dialog").close();
     await showStored();
   };
@@ -78,30 +89,52 @@ function editing(path, name, loss) {
   ];
 }
 
-function storedDataset({ id, name, n_rows, used_at }) {
+function sessionsOf(id) {
   const sessions = h("div.scroll");
   const ontoggle = async () => {
-    const lines = (await get(`datasets/${id}/sessions`)).map((session) => {
-      const link = h("a.grow.clip", { href: `sessions/${session.id}` }, session.title);
-      const actions = editing(`sessions/${session.id}`, session.title, "Its iterations, names and shared link go too.");
-      return h("div.row", link, session.is_shared && h("small", "shared"), actions);
+    const lines = (await get(`datasets/${id}/sessions`)).map(({ id, title, is_shared }) => {
+      const actions = editing([`sessions/${id}`], title, "Its iterations, names and shared link go too.");
+      return h(
+        "div.row",
+        h("a.grow.clip", { href: `sessions/${id}` }, title),
+        is_shared && h("small", "shared"),
+        actions,
+      );
     });
     fill(sessions, lines.length ? lines : h("small", "None yet. Open the file to start one."));
   };
-  const link = h("a.grow.clip", { href: `datasets/${id}` }, h("strong", name));
-  const actions = editing(
-    `datasets/${id}`,
-    name,
-    "Its rows leave the server's disk, with every session and shared link.",
-  );
+  return h("details", { ontoggle }, h("summary", "Sessions"), sessions);
+}
+
+function storedReading({ id, sheet, n_rows, used_at }, index, readings) {
   const day = new Date(used_at * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" });
-  const details = h("details", { ontoggle }, h("summary", "Sessions"), sessions);
-  return h("div.card.stored", h("div.row", link, actions), h("small", `${counted(n_rows, "row")} · ${day}`), details);
+  const facts = `${counted(n_rows, "row")} · ${day}`;
+  if (readings.length === 1) return [h("small", sheet && `Sheet ${sheet} · `, facts), sessionsOf(id)];
+  const title = `${sheet ? `Sheet ${sheet}, reading` : "Reading"} ${readings.length - index}`;
+  const [, remove] = editing(
+    [`datasets/${id}`],
+    title,
+    "Its sessions and shared links go. The file and its other readings stay.",
+  );
+  return [h("div.row", h("a.grow.clip", { href: `datasets/${id}` }, title), remove), h("small", facts), sessionsOf(id)];
+}
+
+/** One card for a file's readings, the newest first. */
+function storedFile(readings) {
+  const [{ id, name }] = readings;
+  const paths = readings.map((each) => `datasets/${each.id}`);
+  const actions = editing(
+    paths,
+    name,
+    "Its rows leave the server's disk, with every reading, session and shared link.",
+  );
+  const link = h("a.grow.clip", { href: `datasets/${id}` }, h("strong", name));
+  return h("div.card.stored", h("div.row", link, actions), readings.map(storedReading));
 }
 
 async function showStored() {
-  const datasets = await get("datasets");
-  fill($("stored"), h("h2", "Your files"), h("div.tiles", datasets.map(storedDataset))).hidden = !datasets.length;
+  const files = [...Map.groupBy(await get("datasets"), ({ file_id }) => file_id).values()];
+  fill($("stored"), h("h2", "Your files"), h("div.tiles", files.map(storedFile))).hidden = !files.length;
 }
 
 async function showToken() {

@@ -32,6 +32,17 @@ def column_of(read, cells, name="x", **options):
         (["１２", "３．５", "4"], [12, 3.5, 4]),
         (["1", "NA", "?", "..", "-", "#N/A", "#DIV/0!", "2"], [1, nan, nan, nan, nan, nan, nan, 2]),
         (["1", "inf", "-Infinity", "1e999", "1e200", "2"], [1, nan, nan, nan, nan, 2]),
+        (["487", "1.2K", "3M", "$2bn", "5 million"], [487, 1200, 3e6, 2e9, 5e6]),
+        (["$1.2m", "$3m", "$0.5m"], [1.2e6, 3e6, 5e5]),
+        (["12 m", "3.5 m", "7 m"], [12, 3.5, 7]),
+        (["<0.5", "2.5", ">100", "5+", "~3"], [0.25, 2.5, 100, 5, 3]),
+        (["71.9 p", "56.5 ep", ":", "3*", "4.5"], [71.9, 56.5, nan, 3, 4.5]),
+        (["1 - Not at all", "3", "5 (Very much)"], [1, 3, 5]),
+        (["1 - Not at all", "3 - A little", "5 - Very much"], [1, 3, 5]),
+        (["72 kg", "80,5 kg", "66KG"], [72, 80.5, 66]),
+        (["54 m²", "120 m²", "-3 m²"], [54, 120, -3]),
+        (["1 year", "10+ years", "2 years"], [1, 10, 2]),
+        (["1:23:45", "59:26", "26:00:00.5"], [5025, 3566, 93_600.5]),
         (["0.1", "0.30000000000000004", "123456789.123456789"], [0.1, 0.1 + 0.2, 123456789.123456789]),
     ],
 )
@@ -94,6 +105,7 @@ def test_na_among_words_is_a_word(read):
         ["2024-03-05", "2024-03-20"],
         ["2024-03-05T00:00:00Z", "2024-03-20T00:00:00Z"],
         ["2024-03-05 02:00:00+02:00", "2024-03-20 00:00:00+00:00"],
+        ["2024-03-05 05:30:00+05:30", "2024-03-19 20:30:00-0330"],
         ["2024/3/5", "2024/3/20"],
         ["05.03.2024", "20.03.2024"],
         ["3/5/24 12:00 AM", "3/20/24 12:00 AM"],
@@ -134,6 +146,25 @@ SHUFFLED = [37 * i % 101 for i in range(60)]
         ("x", [f"note number {i}" for i in range(60)], "text", False),
         ("x", [""] * 60, "empty", False),
         ("x", ["", "", 1, "", 2] * 12, "number", False),
+        ("Kunden-Nr.", SHUFFLED, "id", False),
+        ("Loan number", [70_000 + 91 * i for i in SHUFFLED], "id", False),
+        ("Card Last4", [1000 + 83 * i for i in SHUFFLED], "id", False),
+        ("x", [f"+1555{7919 * i:07}" for i in SHUFFLED], "id", False),
+        ("x", [37 * i % 61 for i in range(1, 61)], "id", False),
+        ("x", [1_700_006_400 + 3600 * i for i in range(60)], "date", False),
+        ("created_at", [1_700_000_000_123 + 7_919_000 * i for i in SHUFFLED], "date", False),
+        ("target", [0, 1, 2] * 20, "category", False),
+        ("tree", sorted([1, 2, 3, 4, 5, 6] * 10), "category", False),
+        ("Time", [f"{8 + i % 12}:{i:02}" for i in range(60)], "number", False),
+        ("x", ["4WD", "2WD", "FWD"] * 20, "category", False),
+        ("x", ["1 - Sales", "2 - Legal", "3 - Stores"] * 20, "category", False),
+        ("x", ["<20", "20+"] * 30, "category", False),
+        ("x", [f"{i} {'kg' if i % 2 else 'lb'}" for i in SHUFFLED], "text", False),
+        ("x", [f"{i} {'Elm' if i % 2 else 'Ash'} Road" for i in SHUFFLED], "text", False),
+        ("target", [200 + i for i in SHUFFLED], "number", True),
+        ("Aster-type", [0, 1, 2, 5, 7, 3] * 10, "number", True),
+        ("Revenue", [2_000_000_001 + 70_000_019 * i for i in SHUFFLED], "number", True),
+        ("seed number", [3, 9, 14] * 20, "number", True),
         ("paid", SHUFFLED, "number", True),
         ("Number of rooms", [1, 2, 3] * 20, "number", True),
         ("lines of code", SHUFFLED, "number", True),
@@ -153,3 +184,57 @@ def test_profile_matches_numpy(read):
     assert (column.mean, column.spread) == pytest.approx((values.mean(), values.std() / values.mean()))
     assert (column.histogram, column.skewed, column.n_missing) == (np.histogram(values, 16)[0].tolist(), True, 1)
     assert not column_of(read, [0] * 50 + [1]).column("x").skewed
+
+
+@pytest.mark.parametrize(
+    ("cells", "codes"),
+    [
+        ([1, 2, 5, -99, 3, -99], ["-99"]),
+        ([1, 2, 5, 98, 3, 99, 99, 98], ["98", "99"]),
+        ([-3.5, 12.5, "-9999.0", 20, 999.9], ["-9999", "999.9"]),
+        ([20_000, 90_000, -999, 45_000], ["-999"]),
+        ([18, 45, 99, 80, 99], []),
+        ([19, 29, 49, 999, 999], []),
+        ([-150, -99, 20, 80], []),
+        ([0, 99, 0, 99], []),
+    ],
+)
+def test_code_for_missing_is_blank_only_far_outside_the_rest(read, cells, codes):
+    table = column_of(read, cells)
+    np.testing.assert_equal(table.numbers("x"), [nan if f"{float(c):g}" in codes else float(c) for c in cells])
+    assert table.column("x").missing_codes == codes
+    assert all(code in table.summary.warnings[0] for code in codes)
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"],
+        ["Never", "Rarely", "Sometimes", "Often", "Always"],
+        ["Very dissatisfied", "Somewhat dissatisfied", "Somewhat satisfied", "Very satisfied"],
+        ["Not at all worried", "Not so worried", "Somewhat worried", "Extremely worried"],
+        ["Poor", "Fair", "Good", "Very good", "Excellent"],
+        ["nie", "selten", "oft", "immer"],
+    ],
+)
+def test_usual_scale_counts_in_its_order_even_where_an_answer_is_unused(read, order):
+    rows = [f"{answer},{order[0].upper() if rank % 2 else order[-1]}\n" for rank, answer in enumerate(order)]
+    table = read("a,b\n" + "".join(reversed(rows)) * 3 + f"Don't know,{order[-1]}\n")
+    np.testing.assert_equal(table.numbers("a"), [*range(len(order), 0, -1)] * 3 + [nan])
+    assert (set(table.numbers("b")), table.selected) == ({1, len(order)}, ["a", "b"])
+
+
+def test_table_of_yes_and_no_is_clustered_on_its_answers(read):
+    assert read("who,a,b\n" + "".join(f"P{i},{i % 2 > 0},{i % 3 > 0}\n" for i in range(9))).selected == ["a", "b"]
+
+
+@pytest.mark.parametrize("cell", ["[{}, 2.5, -1e-2]", "[ {}  2.5 -0.01 ]", "{{{},2.5,-0.01}}"])
+def test_list_in_a_cell_is_one_feature(read, cell):
+    table = column_of(read, [cell.format(1), "", cell.format(3), "[]", cell.format(4)])
+    np.testing.assert_equal(table.vectors("x")[:3], [[1, 2.5, -0.01], [nan] * 3, [3, 2.5, -0.01]])
+    assert (table.column("x").caption, table.selected) == ("Vector of 3 numbers · 2 blanks", ["other", "x"])
+
+
+def test_lists_of_unequal_length_name_the_row(read):
+    table = column_of(read, ["[1, 2, 3]", "[1, 5, 3]", "[1, 2, 3, 4]"])
+    assert not table.column("x").usable and "row 3 has 4, not 3" in table.summary.warnings[0]

@@ -17,7 +17,7 @@ import pytest
 import xlsxwriter
 
 from lloydlab.errors import BadInput, OverLimit
-from lloydlab.tables import Limits, from_frame
+from lloydlab.tables import Limits, Table, from_frame
 
 CSV = b"x,y\n3,1.5\n9,2.5\n4,7.5\n"
 ROWS = [["x", "y"], [3, 1.5], [9, 2.5], [4, 7.5], [1, 1], [8, 2]]
@@ -32,6 +32,18 @@ def workbook(hidden=(), corner=(0, 0), **sheets):
                 sheet.write_row(corner[0] + index, corner[1], row)
             sheet.hide() if name in hidden else sheet.activate()
     return file.getvalue()
+
+
+def ods(rows):
+    """`rows` are the XML of one sheet's."""
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    content = f'<office:spreadsheet><table:table table:name="Data">{rows}</table:table></office:spreadsheet>'
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest:manifest/>", "content.xml": content})
+
+
+def ods_row(cell='office:value-type="float" office:value="5"', text="", n_rows=1, n_columns=1):
+    cells = f'<table:table-cell table:number-columns-repeated="{n_columns}" {cell}>{text}</table:table-cell>'
+    return f'<table:table-row table:number-rows-repeated="{n_rows}">{cells}</table:table-row>'
 
 
 def parquet(table, **options):
@@ -112,6 +124,54 @@ def test_parquet_with_delta_encoded_text_is_read(read):
     assert read(content).cells("name").to_pylist() == ["Ash", "Box"]
 
 
+def test_empty_rest_of_an_ods_sheet_counts_for_nothing(read):
+    rows = ods_row(n_rows=2, n_columns=2) + ods_row('office:value-type="float" office:value="7"', n_columns=2)
+    assert read(ods(rows + ods_row("", n_rows=1_048_000, n_columns=16_000))).numbers("Column 2").tolist() == [5, 5, 7]
+
+
+def test_sheet_keeps_midnights_durations_and_leading_zeros(read):
+    moments = [datetime.datetime(2024, 3, 5), datetime.datetime(2024, 3, 5, 9, 30)]
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        book.add_worksheet("Cover")
+        sheet = book.add_worksheet("Data")
+        sheet.write_row(0, 0, ["when", "area", "run"])
+        columns = {"yyyy-mm-dd hh:mm": moments, "00000": [501, 90210], "[h]:mm:ss": [0.125, 1.5]}
+        for index, (pattern, values) in enumerate(columns.items()):
+            sheet.write_column(1, index, values, book.add_format({"num_format": pattern}))
+    table = read(file.getvalue())
+    assert [table.cells(name).to_pylist() for name in ("when", "area")] == [moments, ["00501", "90210"]]
+    assert table.numbers("run").tolist() == [10_800, 129_600]
+
+
+def test_far_dates_in_int96_do_not_wrap(read):
+    moments = [datetime.datetime(9999, 12, 31), datetime.datetime(1500, 1, 1)]
+    content = parquet(pa.table({"x": [1, 2], "end": moments}), use_deprecated_int96_timestamps=True, store_schema=False)
+    assert read(content).cells("end").to_pylist() == moments
+
+
+@pytest.mark.parametrize("kind", [pa.list_(pa.float32()), pa.large_list(pa.int8()), pa.list_(pa.float64(), 2)])
+def test_parquet_list_is_a_vector_and_is_stored(read, tmp_path, kind):
+    read(parquet(pa.table({"v": pa.array([[1, 2], [5, 3]], kind), "x": [7, 9]}))).save(tmp_path / "saved")
+    table = Table.open(tmp_path / "saved")
+    assert (table.vectors("v").tolist(), table.numbers("x").tolist()) == ([[1, 2], [5, 3]], [7, 9])
+    assert table.categories("v")[1] == ["[1, 2]", "[5, 3]"]
+
+
+def test_arff_keeps_quoted_text_and_declared_categories(read):
+    head = "% notes\n@relation r\n@attribute 'leaf size' real\n@attribute note string\n@attribute grade{1,2}\n@data\n"
+    table = read(head + "1.50, 'Süd, it\\'s', 1\n% more\n?,\"b\",?\n3,c,2\n")
+    assert [table.cells(name)[0].as_py() for name in table.names] == ["1.50", "Süd, it's", "1"]
+    assert (table.selected, table.categories("grade")[0].tolist()) == (["leaf size"], [0, -1, 1])
+    with pytest.raises(BadInput, match="sparse"):
+        read(head + "{0 1.5}\n")
+
+
+def test_mac_roman_is_named_and_can_be_chosen(read):
+    content = "Größe,Fläche\n1,2\n5,3\n".encode("mac_roman")
+    assert "macintosh" in read(content).summary.warnings[0]
+    assert read(content, encoding="macintosh").names == ["Größe", "Fläche"]
+
+
 def test_frame_keeps_every_row():
     frame = pd.DataFrame({"shop": ["A", "B", "C", "Total"], 7: [1, 2, 3, 6], "mixed": [1, "2", None, 4.5]})
     table = from_frame(frame)
@@ -149,6 +209,11 @@ TOO_LARGE = {
         "1,073,741,824 bytes",
     ),
     "Parquet text": (lambda: repeated("w" * 100_000, 20_000), "1,073,741,824 bytes"),
+    "ods cells": (lambda: ods(ods_row(n_rows=1_000_000, n_columns=90)), "1,073,741,824 bytes"),
+    "ods text": (
+        lambda: ods(ods_row('office:value-type="string"', f"<text:p>{'w' * 9000}</text:p>", 1000, 1000)),
+        "1,073,741,824 bytes",
+    ),
     "columns": (lambda: b"1," * 10_000_000 + b"\n", "50,000 columns"),
     "spaced columns": (lambda: b"1 " * 10_000_000 + b"\n", "50,000 columns"),
     "empty lines": (lambda: b"1,2," * 5000 + b"\n" * 100_000, "empty or short"),
@@ -189,8 +254,10 @@ def test_small_file_that_unpacks_large_is_refused_under_a_cap_on_memory(tmp_path
         zipped({"t.csv": CSV * 20_000}),
         patched_workbook({b"<sheetData>": b"<sheetData>" + b" " * 200_000}),
         repeated(1, 20_000),
+        parquet(pa.table({"x": [[0.0] * 20_000]})),
+        ods(ods_row(n_rows=200, n_columns=100)),
     ],
-    ids=["zip", "xlsx", "Parquet"],
+    ids=["zip", "xlsx", "Parquet", "Parquet list", "ods"],
 )
 def test_bytes_are_counted_after_unpacking(read, content):
     assert len(content) < 100_000

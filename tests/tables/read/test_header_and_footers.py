@@ -52,6 +52,15 @@ SAME_TABLE = {
     "total first": "shop,x,y\nTotal,33,20\n" + ROWS,
     "total, average and note": CLEAN + "\nSum,33,20\nAverage,5.5,3.33\n\nSource: the tills\n",
     "subtotals": CLEAN.replace("Fir", "North total,16,11.5\nFir") + "South total,17,8.5\nTotal,33,20\n",
+    "total of one column in another language": CLEAN + "Yhteensä,,20\n",
+    "total with its label last": "shop,x,y\n" + ROWS + ",33,20\nGrand total,33,20\n",
+    "block of statistics": CLEAN + "Min,2,0.5\nMax,9,7.5\nCount,6,6\n",
+    "statistics in another language": CLEAN + "Keskiarvo,5.5,3.33\nPienin,2,0.5\nSuurin,9,7.5\n",
+    "average without a label": CLEAN + ",5.5,3.333\n",
+    "subtotals without labels": CLEAN.replace("Fir", ",16,11.5\nFir") + ",17,8.5\n,33,20\n",
+    "subtotals above their rows": "shop,x,y\nNorth,16,11.5\n" + ROWS.replace("Fir", "South,17,8.5\nFir"),
+    "settings that start with !": "".join(f"!Sample,{i},{i}\n" for i in range(300)) + CLEAN + "!end\n",
+    "title with commas, not set apart": "Sales of the year by shop, in tonnes, draft\n" + CLEAN,
     "end-of-file mark": CLEAN + "\x1a",
 }
 
@@ -81,7 +90,16 @@ def test_list_of_lines_is_bounded_and_keeps_what_matters(read):
 
 @pytest.mark.parametrize(
     "row",
-    ["Total,5,2.5", "Larch,,", "Larch,NA,NA", "All Saints,6,9", "Larch,5", "Larch,5,lost", "Larch,lost,5", "#7,1,1"],
+    ["Total,5,2.5", "Larch,,", "Larch,NA,NA", "All Saints,6,9", "Larch,5", "Larch,5,lost", "Larch,lost,5", "#7,1,1"]
+    + [
+        "Larch,**,**",
+        "Larch,absent,sick",
+        "All the Elms,5.5,3",
+        "Max,9,4",
+        "Average,5,2.5",
+        "Larch,9,7.5",
+        "Larch,0,0",
+    ],
 )
 @pytest.mark.parametrize("is_first", [False, True])
 def test_odd_row_at_either_end_is_still_a_row(read, row, is_first):
@@ -108,6 +126,27 @@ def test_odd_row_at_either_end_is_still_a_row(read, row, is_first):
         ("name,age\nAnn,unknown\nBo,5\nCy,7\n", ["name", "age"]),
         ("x,y,2024\n5,9,2\n7,1,3\n4,4,8\n", ["x", "y", "2024"]),
         ("5\n9\n2\n", ["Column 1"]),
+        ("1,12\n7.5,1.5\n4,4\n", ["Column 1", "Column 2"]),
+        ("land,2021\nA,5.5\nB,7.1\nC,4.2\n", ["land", "2021"]),
+        (
+            ",Tea,,Jam,\nshop,kg,sold,kg,sold\nA,5,9,2,1\nB,7,1,3,1\nC,4,4,8,2\n",
+            ["shop", "Tea - kg", "Tea - sold", "Jam - kg", "Jam - sold"],
+        ),
+        (
+            ",2023,,2024,\nshop,Q1,Q2,Q1,Q2\nA,5,9,2,1\nB,7,1,3,1\nC,4,4,8,2\n",
+            ["shop", "2023 - Q1", "2023 - Q2", "2024 - Q1", "2024 - Q2"],
+        ),
+        (
+            "shop,Tea,,Jam,\n,2023,2024,2023,2024\nA,5,9,2,1\nB,7,1,3,1\nC,4,4,8,2\n",
+            ["shop", "Tea - 2023", "Tea - 2024", "Jam - 2023", "Jam - 2024"],
+        ),
+        ("shop,Tea,,staff\n,May,June,\nA,5,9,2\nB,7,1,3\nC,4,4,8\n", ["shop", "Tea - May", "Tea - June", "staff"]),
+        (",A,A,B,B\n,x,y,x,y\np,5,9,2,1\nq,7,1,3,1\nr,4,4,8,2\n", ["Column 1", "A - x", "A - y", "B - x", "B - y"]),
+        (
+            "Price,Close,High\nTicker,AB,AB\n2024-03-05,5,9\n2024-03-06,7,1\n2024-03-07,4,4\n",
+            ["Price", "Close", "High"],
+        ),
+        ("id,v1,v2\nName,Height,Weight\nP1,5,9\nP2,7,1\nP3,4,4\n", ["Name", "Height", "Weight"]),
         ("Na,K\n5,9\n7,1\n4,4\n", ["Na", "K"]),
         ("weight in kg\n5\n9\n2\n", ["weight in kg"]),
     ],

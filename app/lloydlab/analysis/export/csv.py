@@ -25,7 +25,7 @@ def rows_csv(labelled: Labelled) -> Iterator[bytes]:
     for index, column in enumerate(table.summary.columns):
         if not is_text(cells := columns[index]):
             continue
-        if column.mean is None:
+        if column.mean is None or column.order:
             columns[index] = _disarmed(cells)
         elif column.n_missing > cells.null_count:
             columns[index] = _disarmed(cells, np.isnan(table.numbers(column.name)))

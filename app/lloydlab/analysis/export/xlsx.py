@@ -42,11 +42,13 @@ def rows_xlsx(labelled: Labelled) -> Iterator[bytes]:
 
 def _mark_of_plain_numbers(column: Column | None, cells: Cells) -> str | None:
     """The decimal mark of a column of text whose numbers lose nothing, such as a unit or a leading zero, as numbers."""
-    if column is None or not is_text(cells) or column.kind in ("date", "text"):
+    if column is None or not is_text(cells) or column.kind == "text" or column.is_decorated:
         return None
-    mark = column.notation or "."
+    if column.kind == "date" and column.notation != "unix":
+        return None
+    mark = "," if column.notation == "," else "."
     n_values = len(cells) - (cells.null_count if column.mean is None else column.n_missing)
-    return mark if pc.sum(_is_plain(cells, mark)).as_py() == n_values else None
+    return mark if (pc.sum(_is_plain(cells, mark)).as_py() or 0) >= n_values else None
 
 
 def _is_plain(text: Cells, mark: str) -> Cells:

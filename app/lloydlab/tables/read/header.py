@@ -267,13 +267,9 @@ def _is_names_again(head: _Head, row: Row, upper: Row) -> bool:
         _shape(cell) == cell and (all(_shape(each) != each for each in column) or 4 * len(set(column)) <= len(column))
         for cell, column in labels
     )
-    is_varied = len(set(words)) == len(words) >= _MIN_WORDS_OF_NAMES
-    return (
-        is_varied
-        or (len(words) > 1 and is_unlike)
-        or head.lacks_a_key(row)
-        or upper[0].count(" ") > 2 + row[0].count(" ")
-    )
+    is_title = upper[0].count(" ") > 2 + row[0].count(" ")
+    is_telling = len(words) >= _MIN_WORDS_OF_NAMES or (len(words) > 1 and is_unlike) or head.lacks_a_key(row)
+    return len(set(words)) == len(words) and (is_telling or is_title)
 
 
 def _joined(rows: list[Row]) -> Row:

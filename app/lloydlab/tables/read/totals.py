@@ -104,26 +104,26 @@ def _n_statistics_at_end(table: _Rows, rows: Indexes) -> int:
         is_odd = is_large | np.array([table.is_marked(row) for row in last])
         sizes = range(1, 1 + int(np.flatnonzero(is_odd).max(initial=-1)))
     values = table.values(rows) if sizes else np.empty(0)
-    for size in sizes:
-        body, chance, is_hinted, names = values[:, :-size], 1.0, False, set()
-        statistics = _statistics(body)
-        for row, own in zip(rows[-size:], values[:, -size:].T, strict=True):
-            if not (found := _best_statistic(own, body, statistics)):
-                break
-            name, own_chance, is_whole = found
-            has_hint = (
-                table.is_marked(row, or_blank=True) or 2 * np.isnan(own).sum() > len(own) + np.isnan(body[:, -2:]).sum()
-            )
-            if not has_hint and (name in names or not (is_whole or own_chance < _CHANCE**2)):
-                break
-            # An observation can well repeat the greatest values, as the last row of running totals does.
-            chance *= own_chance if has_hint or size > 1 or name not in _OBSERVED else 1
-            is_hinted |= has_hint and own_chance < 1
-            names.add(name)
-        else:
-            if chance < (_CHANCE_WITH_A_HINT if is_hinted else _CHANCE):
-                return size
-    return 0
+    return next((size for size in sizes if _is_block_of_statistics(table, rows[-size:], values)), 0)
+
+
+def _is_block_of_statistics(table: _Rows, block: Indexes, values: Floats) -> bool:
+    body = values[:, : -len(block)]
+    statistics, chance, allowed, names = _statistics(body), 1.0, _CHANCE, set()
+    for row, own in zip(block, values[:, -len(block) :].T, strict=True):
+        if not (found := _best_statistic(own, body, statistics)):
+            return False
+        name, own_chance, is_whole = found
+        is_sparse = 2 * np.isnan(own).sum() >= len(own) + np.isnan(body[:, -2:]).sum()
+        if table.is_marked(row) or (name.startswith("sum") and (is_sparse or table.is_marked(row, or_blank=True))):
+            allowed = _CHANCE_WITH_A_HINT if own_chance < 1 else allowed
+        elif name in names or not (is_whole or own_chance < _CHANCE**2):
+            return False
+        elif name in _OBSERVED and len(block) == 1:  # The last row of running totals may repeat the greatest values.
+            return False
+        chance *= own_chance
+        names.add(name)
+    return chance < allowed
 
 
 _OBSERVED = {"min": 0, "lower quartile": 0.25, "median": 0.5, "upper quartile": 0.75, "max": 1}

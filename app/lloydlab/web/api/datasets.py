@@ -23,6 +23,12 @@ class Renaming(Checked):
 
 
 @dataclass(frozen=True)
+class Replacing(Checked):
+    replace: bool = False
+    """Delete the first reading, unless it has several sessions, or one that is named or shared."""
+
+
+@dataclass(frozen=True)
 class Token:
     token: str
 
@@ -62,14 +68,15 @@ def rename_dataset(id: str, body: Renaming) -> Dataset:
 
 @route("DELETE", "/datasets/<id>", 204)
 def delete_dataset(id: str) -> None:
-    """Delete a dataset from the disk, with its sessions and jobs."""
+    """Delete a dataset from the disk, with its sessions and jobs. Other readings of its file stay."""
     datasets.delete(store(), datasets.find(store(), id, owner()).id)
 
 
 @route("POST", "/datasets/<id>/readings", 201)
-def read_dataset_again(id: str, body: ReadOptions) -> DescribedDataset:
+def read_dataset_again(id: str, query: Replacing, body: ReadOptions) -> DescribedDataset:
     """Read a dataset's file another way, as a new dataset."""
-    return described(datasets.read_again(store(), owner(), datasets.find(store(), id, owner()), body))
+    first = datasets.find(store(), id, owner())
+    return described(datasets.read_again(store(), owner(), first, body, query.replace))
 
 
 @route("GET", "/samples")

@@ -11,11 +11,11 @@ import { showDownloads } from "./downloads.js";
 function showReading() {
   const { dataset, session } = state.picture;
   const readAgain = async (options) => {
-    const { id } = await waitFor(post(`datasets/${dataset.id}/readings`, options));
-    location.assign(`datasets/${id}`);
+    const { id } = await waitFor(post(`datasets/${dataset.id}/readings`, options, { replace: true }));
+    location.replace(`datasets/${id}`);
   };
-  const form = readingForm(dataset.options, dataset.reading, readAgain);
-  form.inert = !session.is_owner;
+  const form = readingForm(dataset.options, dataset, readAgain);
+  for (const element of form.elements) element.disabled = !session.is_owner;
   openDialog(`How ${dataset.name} was read`, readingReport(dataset), form);
 }
 

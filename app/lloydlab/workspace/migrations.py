@@ -1,0 +1,28 @@
+"""What brings an older store up to the next format. Each step runs in the transaction that raises the number."""
+
+import filecmp
+import json
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+
+def _group_readings(db: sqlite3.Connection, folders: Path) -> None:
+    """Format 1 did not record which datasets are readings of one file, so the files are compared."""
+    db.execute("ALTER TABLE datasets ADD COLUMN file_id TEXT NOT NULL DEFAULT ''")
+    db.execute("ALTER TABLE datasets ADD COLUMN sheet TEXT")
+    files: dict[str, list[str]] = {}
+    for dataset_id, owner in db.execute("SELECT id, owner FROM datasets ORDER BY rowid").fetchall():
+        file_id, sheet, earlier = dataset_id, None, files.setdefault(owner, [])
+        with suppress(OSError, ValueError, LookupError, TypeError):  # A damaged dataset must not lock out the rest.
+            source = folders / dataset_id / "source"
+            file_id = next((each for each in earlier if filecmp.cmp(source, folders / each / "source", False)), file_id)
+            earlier += [file_id] * (file_id == dataset_id and source.exists())
+            reading = json.loads((folders / dataset_id / "table.json").read_bytes())["summary"]["reading"]
+            sheet = reading["sheet"] if len(reading["sheets"]) > 1 else None
+        db.execute("UPDATE datasets SET file_id = ?, sheet = ? WHERE id = ?", (file_id, sheet, dataset_id))
+
+
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection, Path], None]] = {1: _group_readings}
+"""By the format that each starts from."""
