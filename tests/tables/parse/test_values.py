@@ -150,7 +150,7 @@ SHUFFLED = [37 * i % 101 for i in range(60)]
         ("Loan number", [70_000 + 91 * i for i in SHUFFLED], "id", False),
         ("Card Last4", [1000 + 83 * i for i in SHUFFLED], "id", False),
         ("x", [f"+1555{7919 * i:07}" for i in SHUFFLED], "id", False),
-        ("x", [37 * i % 61 for i in range(1, 61)], "id", False),
+        ("x", [500 + 37 * i % 61 for i in range(60)], "id", False),
         ("x", [1_700_006_400 + 3600 * i for i in range(60)], "date", False),
         ("created_at", [1_700_000_000_123 + 7_919_000 * i for i in SHUFFLED], "date", False),
         ("target", [0, 1, 2] * 20, "category", False),

@@ -238,3 +238,12 @@ def test_transposing_makes_genes_columns(read):
 def test_refusal_names_its_cause(read, content, options, cause):
     with pytest.raises(BadInput, match=cause):
         read(content, **options)
+
+
+@pytest.mark.parametrize("n_rows", [30, 3000, 60_000])
+@pytest.mark.parametrize("is_first", [False, True])
+def test_sum_of_one_column_among_many_is_found_at_any_length(read, n_rows, is_first):
+    values = np.random.default_rng(0).integers(1, 500, (n_rows, 15))
+    rows = [f"P{index},{','.join(map(str, row))}" for index, row in enumerate(values)]
+    rows.insert(0 if is_first else n_rows, f"Yhteensä{',' * 15}{values[:, -1].sum()}")
+    assert read("\n".join([",".join("abcdefghijklmnop"), *rows])).n_rows == n_rows

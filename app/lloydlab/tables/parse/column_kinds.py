@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from lloydlab.errors import BadInput
 from lloydlab.settings.reading import GivenKind
 from lloydlab.tables.cells import Cells, Floats, as_text, as_typed, is_list, sample, take
-from lloydlab.tables.metadata import Column
+from lloydlab.tables.metadata import Column, Kind
 from lloydlab.tables.parse.dates import from_unix
 from lloydlab.tables.parse.missing_codes import blanked, find_codes
 from lloydlab.tables.parse.numbers import Parsed
-from lloydlab.tables.parse.roles import Evidence, role_of
+from lloydlab.tables.parse.roles import Evidence, Role, role_of
 
 N_BINS = 16
 _HEAVY_SKEW = 2
@@ -74,29 +74,18 @@ def describe(source: Source, parsed: Parsed | None) -> Described:
         role = role_of(evidence, not parsed.is_decorated and _is_whole(parsed.values))
     if role and role.kind == "date":
         return describe(source, from_unix(parsed))
-    if role and role.kind != "number":
-        if (coded := _describe_text(blank, cells, None)).kind == "category":
-            reason = f"{role.reason} Switched on, it counts as a category."
-            return Described(replace(coded, reason=reason), None, role.is_doubtful)
-        column = replace(column, kind="id", reason=role.reason)
-    elif source.kind == "id":
-        column = replace(column, kind="id", reason=_AS_ASKED["id"])
-    elif parsed.is_date:
-        doubt = " Nothing says which is the month: it was read day first." * parsed.guessed
-        what = "A Unix time" if parsed.notation == "unix" else "A date"
-        column = replace(column, kind="date", reason=f"{what}. Switched on, it counts in days.{doubt}")
-    else:
-        is_sparse = 2 * column.n_missing >= len(cells) and source.kind is None
-        reason = role.reason if role else f"{column.n_missing / len(cells):.0%} of its cells are blank." * is_sparse
-        column = replace(column, kind="ordinal" if parsed.order else "number", reason=reason)
+    if role and role.kind != "number" and (coded := _describe_text(blank, cells, None)).kind == "category":
+        reason = f"{role.reason} Switched on, it counts as a category."
+        return Described(replace(coded, reason=reason), None, role.is_doubtful)
+    kind, reason = _kind_and_reason(source, parsed, role, column.n_missing / len(cells))
     strays = as_text(take(cells, parsed.strays[:100])).unique().to_pylist() if len(parsed.strays) else []
-    is_varied = low < high
     column = replace(
         column,
-        usable=is_varied,
-        selected=is_varied and not column.reason,
-        reason=column.reason if is_varied else _CONSTANT,
-        skewed=column.skewed and column.kind == "number",
+        kind=kind,
+        usable=low < high,
+        selected=low < high and not reason,
+        reason=reason if low < high else _CONSTANT,
+        skewed=column.skewed and kind == "number",
         n_strays=len(parsed.strays),
         strays=[text[:60] for text in strays[:5]],
         notation=parsed.notation,
@@ -105,6 +94,22 @@ def describe(source: Source, parsed: Parsed | None) -> Described:
         order=parsed.order,
     )
     return Described(column, parsed, bool(role and role.is_doubtful))
+
+
+def _kind_and_reason(source: Source, parsed: Parsed, role: Role | None, blank_share: float) -> tuple[Kind, str]:
+    """Of a column that has values. The reason is why it is not selected."""
+    if role:
+        return "number" if role.kind == "number" else "id", role.reason
+    if source.kind == "id":
+        return "id", _AS_ASKED["id"]
+    if parsed.is_date:
+        doubt = " Nothing says which is the month: it was read day first." * parsed.guessed
+        return (
+            "date",
+            f"{'A Unix time' if parsed.notation == 'unix' else 'A date'}. Switched on, it counts in days.{doubt}",
+        )
+    is_sparse = blank_share >= 0.5 and source.kind is None
+    return "ordinal" if parsed.order else "number", f"{blank_share:.0%} of its cells are blank." if is_sparse else ""
 
 
 def _describe_vectors(blank: Column, values: Floats) -> Column:

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pyarrow.compute as pc
 
-from lloydlab.tables.cells import Cells, Floats, is_text, offsets_of
+from lloydlab.tables.cells import Cells, Floats, bytes_of, is_text
 from lloydlab.tables.parse.dates import UNIX_SECONDS, WITH_HOURS, WITHOUT_HOURS
 
 _N_SAMPLED = 5000
@@ -86,7 +86,7 @@ class Evidence:
     def is_ascending(self) -> bool:
         return len(self.sample) > 2 and bool((np.diff(self.sample) > 0).all())
 
-    @property
+    @cached_property
     def n_digits(self) -> int:
         """Of every value; 0 where they differ in length."""
         n_digits = len(f"{self.low:.0f}")
@@ -108,12 +108,14 @@ class Role:
 
 def _has_leading_zeros(column: Evidence) -> bool:
     """Whether even the shortest cell is longer than the smallest value needs, and zeros make up the difference."""
-    if not is_text(column.cells) or column.low < 0:
+    cells = column.cells
+    if not is_text(cells) or column.low < 0:
         return False
-    lengths = (np.diff(offsets_of(chunk)) for chunk in column.cells.chunks)
-    if any(((each > 0) & (each <= len(f"{column.low:.0f}"))).any() for each in lengths):
+    n_bytes, n_filled = sum(len(bytes_of(chunk)) for chunk in cells.chunks), len(cells) - cells.null_count
+    n_needed = len(f"{column.low:.0f}")
+    if n_bytes < (n_needed + 1) * n_filled or pc.min(pc.binary_length(cells)).as_py() <= n_needed:
         return False
-    return bool(pc.any(pc.match_substring_regex(column.cells, r"^\s*('?0\d+|\+\d{9,})\s*$")).as_py())
+    return bool(pc.any(pc.match_substring_regex(cells, r"^\s*('?0\d+|\+\d{9,})\s*$")).as_py())
 
 
 def _counts_the_rows(column: Evidence) -> bool:
@@ -142,6 +144,11 @@ def _is_named_as_code(column: Evidence) -> bool:
     return any(pattern.search(column.words) for pattern in (_CODE, _GLUED_ID, _NUMBERED))
 
 
+def _is_unit_of_study(column: Evidence) -> bool:
+    """Schools are numbered from 1, or have long numbers. Years of school are neither."""
+    return bool(_UNIT_OF_STUDY.fullmatch(column.words)) and (column.low == 1 or column.n_digits >= 3)
+
+
 def _is_numbered(column: Evidence) -> bool:
     """ "Loan number" may be a code or a count, but counts are small, or vary in length and repeat."""
     if not _ENDS_IN_NUMBER.search(column.words) or not column.may_be_code:
@@ -162,8 +169,9 @@ def _ascends_in_first_column(column: Evidence) -> bool:
 
 def _never_ties(column: Evidence) -> bool:
     n = min(len(column.values), _N_SAMPLED)
-    is_crowded = n * n > 2 * _MIN_EXPECTED_TIES * (column.high - column.low)
-    return is_crowded and column.header is not None and column.may_be_code and column.n_distinct == n
+    is_crowded = n - 1 <= column.high - column.low < n * n / (2 * _MIN_EXPECTED_TIES)
+    is_rank = column.low == 1 and column.high == len(column.values) and not column.is_first
+    return is_crowded and not is_rank and column.header is not None and column.may_be_code and column.n_distinct == n
 
 
 def _numbers_blocks_of_rows(column: Evidence) -> bool:
@@ -216,11 +224,11 @@ _ROLES_OF_WHOLE_NUMBERS = (
         "number",
         "Part of a date, which says when a row was recorded.",
     ),
-    Role(lambda column: column.low >= 1 and _UNIT_OF_STUDY.fullmatch(column.words), "id", _CODE_REASON, True),
+    Role(_is_unit_of_study, "id", _CODE_REASON, True),
     Role(_is_numbered, "id", _CODE_REASON, True),
     Role(_is_long_and_of_one_length, "id", "Long numbers of one length: they look like IDs.", True),
     Role(_ascends_in_first_column, "id", "Ascending numbers of one length: they look like IDs.", True),
-    Role(_never_ties, "id", "No two are the same in a narrow range: they look like IDs or ranks.", True),
+    Role(_never_ties, "id", "No two are the same in a narrow range: they look like IDs.", True),
     Role(_numbers_blocks_of_rows, "id", "It numbers blocks of rows.", True),
 )
 _ROLES_OF_DURATIONS = (Role(_is_time_of_day, "number", "It looks like a time of day, not a duration.", True),)

@@ -4,6 +4,7 @@ A row is left out only if its values are a statistic of the other rows, more exa
 chance. A label such as "Total" lowers that bar, and never replaces it: a firm may be called Total.
 """
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,8 +42,8 @@ class _Rows:
     texts: list[Cells]
 
     def values(self, rows: Indexes) -> Floats:
-        """(columns, rows). Of a wide table, the columns that the first and the last of these rows fill come first."""
-        columns = sorted(self.numbers, key=lambda values: bool(np.isnan(values[rows[0]]) & np.isnan(values[rows[-1]])))
+        """(columns, rows). Of a wide table, the columns that the last of these rows fills come first."""
+        columns = sorted(self.numbers, key=lambda values: math.isnan(values[rows[-1]]))
         return np.array([values[rows] for values in columns[:_MAX_COLUMNS]], np.float64)
 
     @cached_property
@@ -102,7 +103,7 @@ def _n_statistics_at_end(table: _Rows, rows: Indexes) -> int:
         values = np.abs(table.values(np.append(others, last[::-1])))
         is_large = (20 * np.fmax.reduce(values[:, :-_MAX_BLOCK], axis=1) < values[:, : -_MAX_BLOCK - 1 : -1].T).any(1)
         is_odd = is_large | np.array([table.is_marked(row) for row in last])
-        sizes = range(1, 1 + int(np.flatnonzero(is_odd).max(initial=-1)))
+        sizes = range(1, 2 + int(np.flatnonzero(is_odd).max(initial=-1)))
     values = table.values(rows) if sizes else np.empty(0)
     return next((size for size in sizes if _is_block_of_statistics(table, rows[-size:], values)), 0)
 
