@@ -99,6 +99,11 @@ def test_list_of_lines_is_bounded_and_keeps_what_matters(read):
         "Average,5,2.5",
         "Larch,9,7.5",
         "Larch,0,0",
+        "Larch,(D),[x]",
+        "Larch,1.2K,3M",
+        "Larch,6,6",
+        "(not set),4,",
+        "!Kung,3,2",
     ],
 )
 @pytest.mark.parametrize("is_first", [False, True])
@@ -127,6 +132,9 @@ def test_odd_row_at_either_end_is_still_a_row(read, row, is_first):
         ("x,y,2024\n5,9,2\n7,1,3\n4,4,8\n", ["x", "y", "2024"]),
         ("5\n9\n2\n", ["Column 1"]),
         ("1,12\n7.5,1.5\n4,4\n", ["Column 1", "Column 2"]),
+        ("x\n1,5\n2,9\n3,2\n", ["Column 1", "x"]),
+        ("Store 1,250\nStore 2,310\nStore 3,120\n", ["Column 1", "Column 2"]),
+        ("Weights, in kg\n\nweight\n7,5\n9,1\n2,3\n", ["weight"]),
         ("land,2021\nA,5.5\nB,7.1\nC,4.2\n", ["land", "2021"]),
         (
             ",Tea,,Jam,\nshop,kg,sold,kg,sold\nA,5,9,2,1\nB,7,1,3,1\nC,4,4,8,2\n",

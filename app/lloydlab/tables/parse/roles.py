@@ -32,6 +32,7 @@ _NUMBERED = re.compile(
     rf"|batch|lot|id|room|roll|bib|line|tracking|contact|registration) ?{_NUMBER}$"
 )
 _ENDS_IN_NUMBER = re.compile(rf"\w ?{_NUMBER}$|^(n[oº°r]|numero|número|numéro) ")
+_LONG_CODE = re.compile(r"phone|mobile|\bcell\b|handy|contact|account|acct|card|konto")
 _INDEX = re.compile(r"|index|idx|row|no|nr|obs|s no|sr no|#")
 _SAVED_INDEX = re.compile(r"unnamed \d+|index level \d+|row ?names?")
 _UNIT_OF_STUDY = re.compile(
@@ -157,8 +158,9 @@ def _is_numbered(column: Evidence) -> bool:
 
 
 def _is_long_and_of_one_length(column: Evidence) -> bool:
-    """Amounts of eight digits or more would not share their first ones, and from ten on would differ in length."""
-    is_long = column.n_digits >= 10 or (column.n_digits >= 7 and column.high < 1.05 * column.low)
+    """Amounts of seven digits or more would not share their first ones, and from ten on would differ in length."""
+    is_suspect = column.high < 1.05 * column.low or bool(_LONG_CODE.search(column.words))
+    is_long = column.n_digits >= (7 if is_suspect else 10)
     return is_long and len(column.sample) >= 10 and column.may_be_code and bool((column.sample % 10).any())
 
 

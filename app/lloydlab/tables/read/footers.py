@@ -38,7 +38,8 @@ class _Line:
 
 
 def _is_worded_as_a_note(line: _Line) -> bool:
-    return line.is_unusually(_NOTE.match) and not is_value(line.cells[0][0])
+    may_be_note = line.is_short or line.is_apart or not line.has_values
+    return may_be_note and line.is_unusually(_NOTE.match) and not is_value(line.cells[0][0])
 
 
 def _is_set_apart(line: _Line) -> bool:

@@ -25,6 +25,8 @@ _UNIT = re.compile(
     r"[(\[{<].*|[%$€£°].?|[kcmµn]?[gmls](/\w+)?[²³]?|k?(Hz|Pa|Wh?|J|V)|hPa|ppm|sec|min|pcs|USD|EUR|units?|years|days"
     r"|int\d*|float\d*|double|numeric|continuous"
 )
+_FLAG = re.compile(r"[(\[]?[A-Za-z][)\]]?")
+"""Statistical offices write (D), [x] or s for a value that they withhold."""
 _YEAR = re.compile(r"(19|20)\d\d")
 _FILLERS = ("Response", "Open-Ended Response")
 
@@ -245,31 +247,35 @@ _HEADER_RULES: list[Callable[[_Head], Start | None]] = [
 def _past_units(head: _Head, names: list[int]) -> Start:
     """A row under the names is left out only if its cells prove that it is none of the data."""
     start = names[-1] + 1
-    while start < (head.first or 0):
-        row = head.rows[start]
-        cells = head.over_numbers(row)
-        is_proved = _are_units(cells) or (cells and head.lacks_a_key(row))
-        if not _is_remark(row) and (any(map(is_value, cells)) or not is_proved):
-            break
+    while start < (head.first or 0) and _is_no_data(head, head.rows[start]):
         start += 1
     return Start(names, start)
 
 
+def _is_no_data(head: _Head, row: Row) -> bool:
+    cells = head.over_numbers(row)
+    if any(map(is_value, cells)):
+        return False
+    has_label = _n_filled(row) > len(cells)
+    is_withheld = has_label and all(map(_FLAG.fullmatch, cells))
+    return _is_remark(row) or (_are_units(cells) and not is_withheld) or (bool(cells) and head.lacks_a_key(row))
+
+
 def _is_names_again(head: _Head, row: Row, upper: Row) -> bool:
-    """Whether a row of words is proved to be names, though the row above it would serve."""
-    if not head.names_columns(upper) or any(map(is_value, upper)) or len(row) != len(upper) or REMARK.match(upper[0]):
+    """Whether a row of words is proved to be names, though a full row is right above it."""
+    above = head.over_numbers(upper)
+    if 2 * len(set(above)) <= len(head.numeric) or any(map(is_value, upper)) or len(row) != len(upper):
         return True
     labels = [(cell, head.column(column)) for column, cell in enumerate(row) if cell and column not in head.numeric]
     words = head.over_numbers(row)
-    if any(cell in column or (_shape(cell) != cell and _shape(cell) in map(_shape, column)) for cell, column in labels):
-        return False
-    is_unlike = any(
-        _shape(cell) == cell and (all(_shape(each) != each for each in column) or 4 * len(set(column)) <= len(column))
-        for cell, column in labels
+    is_labelled_alike = any(
+        cell in column or (_shape(cell) != cell and _shape(cell) in map(_shape, column)) for cell, column in labels
     )
-    is_title = upper[0].count(" ") > 2 + row[0].count(" ")
-    is_telling = len(words) >= _MIN_WORDS_OF_NAMES or (len(words) > 1 and is_unlike) or head.lacks_a_key(row)
-    return len(set(words)) == len(words) and (is_telling or is_title)
+    if is_labelled_alike or len(set(words)) < len(words) or all(marks_of(word, decorated=True) for word in words):
+        return False
+    lacks_digits = any(_shape(cell) == cell and all(_shape(each) != each for each in column) for cell, column in labels)
+    is_title = bool(REMARK.match(upper[0])) or upper[0].count(" ") > 2 + row[0].count(" ")
+    return is_title or head.lacks_a_key(row) or len(words) >= (2 if lacks_digits else _MIN_WORDS_OF_NAMES)
 
 
 def _joined(rows: list[Row]) -> Row:

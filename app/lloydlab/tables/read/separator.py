@@ -43,6 +43,10 @@ def _n_cuts(line: str, separator: str) -> int:
 def _has_commas_only_in_numbers(lines: list[str]) -> bool:
     """As under a lone name, or beside another separator. Bare lines such as 5,9 are two cells each."""
     cut = [re.split(r"[\t;| ]", line[:400])[: None if len(line) <= 400 else -1] or [","] for line in lines]
-    words = [word for line in cut for word in line if "," in word]
-    is_in_numbers = all(marks_of(word, decorated=True) and re.search(r"\d,\d", word) for word in words)
-    return bool(words) and is_in_numbers and ("," not in lines[0] or all(len(line) > 1 for line in cut))
+    found = [(index, word) for index, words in enumerate(cut) for word in words if "," in word.removesuffix(",")]
+    if not found or not all(marks_of(word, decorated=True) and re.search(r"\d,\d", word) for _, word in found):
+        return False
+    if [line[:2] for line in lines[1:4]] == ["1,", "2,", "3,"]:  # R's row names, under a header that is one short.
+        return False
+    first = found[0][0]
+    return (first > 0 and "," not in lines[first - 1]) or all(re.search(r"[\t;|]|\d +\S*\d", line) for line in lines)

@@ -32,6 +32,7 @@ _OTHER_STATISTICS = (
 )
 _SUM_LABEL = rf"(?i)^\s*(?:(?:{_SUMS})(?:[ :.(]\S*){{0,3}}|(?:\S+ ){{1,4}}(?:{_SUMS}):?)\s*$"
 _LABEL = rf"{_SUM_LABEL}|^\s*(?:\S+ )?(?:{_OTHER_STATISTICS})[.:]?\s*$"
+_TELLING_LABEL = rf"{_SUM_LABEL}|^\s*(?:average|mean):?\s*$"
 
 
 @dataclass(frozen=True)
@@ -85,9 +86,9 @@ def leave_out_totals(grid: Grid, parsed: list[Parsed | None]) -> bool:
     is_kept[rows] = True
     for row in {0, n_rows - 1}:
         line = grid.lines[row]
-        if is_kept[row] and line not in grid.keep_lines and table.is_marked(row, _SUM_LABEL):
+        if is_kept[row] and line not in grid.keep_lines and table.is_marked(row, _TELLING_LABEL):
             grid.warnings.append(
-                f"Line {line} is named like a total, but does not add up the others, so it was kept. "
+                f"Line {line} is named like a total or an average, but its values are neither, so it was kept. "
                 "If it is no observation, leave it out."
             )
     if lines := grid.leave_out(np.flatnonzero(~is_kept), "totals or averages"):
@@ -120,7 +121,7 @@ def _is_block_of_statistics(table: _Rows, block: Indexes, values: Floats) -> boo
             allowed = _CHANCE_WITH_A_HINT if own_chance < 1 else allowed
         elif name in names or not (is_whole or own_chance < _CHANCE**2):
             return False
-        elif name in _OBSERVED and len(block) == 1:  # The last row of running totals may repeat the greatest values.
+        elif len(block) == 1 and not name.startswith(("sum", "mean")):  # Running totals may end on their greatest.
             return False
         chance *= own_chance
         names.add(name)
