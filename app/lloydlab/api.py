@@ -143,7 +143,7 @@ class Result:
         import pandas as pd
 
         recipe = self.clustering.recipe
-        return pd.DataFrame(recipe.to_labels(self.clustering.centroids), self.clustering.names, recipe.names)
+        return pd.DataFrame(recipe.to_labels(self.clustering.centroids), self.clustering.names, recipe.in_parts.names)
 
     @cached_property
     def profile(self) -> Any:

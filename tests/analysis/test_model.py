@@ -56,8 +56,8 @@ def test_a_missing_column_is_named(customers, result):
 
 
 def test_a_newer_format_is_refused_whatever_it_holds():
-    with pytest.raises(BadInput, match="format 2, and this release reads up to 1"):
-        Model.from_json('{"format": "lloydlab-model", "format_version": 2, "recipe": "of another shape"}')
+    with pytest.raises(BadInput, match="format 3, and this release reads up to 2"):
+        Model.from_json('{"format": "lloydlab-model", "format_version": 3, "recipe": "of another shape"}')
 
 
 @pytest.mark.parametrize(
@@ -94,3 +94,34 @@ def test_a_damaged_model_names_the_field(path, value):
     inner[path[-1]] = value
     with pytest.raises(BadInput, match=f"damaged: “{path[0]}"):
         Model.from_json(json.dumps(stored))
+
+
+def plain_model(version, **more):
+    """Two clusters on x, at -99 and at 3, with 50 for a blank. Format 1 had no field in `more`."""
+    feature = {"name": "x", "kind": "number", "fill": 50, **more}
+    recipe = {"features": [feature], "scale": "none", "blanks": "median"}
+    fields = {"centroids": [[-99], [3]], "names": ["a", "b"], "sizes": [1, 1], "far_distance": 1e9}
+    return Model.from_json(
+        json.dumps({"format": "lloydlab-model", "format_version": version, "recipe": recipe} | fields)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "then", "now"),
+    [
+        ("x\n3\n-99\n4\n-99\n5\n", [0, 0, 1, 0, 2], [0, 47, 1, 47, 2]),
+        ("x\n3\n1.2K\n4\n5\n", [0, 47, 1, 2], [0, 1197, 1, 2]),
+        ("x\n-99\n", [0], [47]),
+        ("id,A,,B,\n,x,y,x,y\np,3,1,7,2\nq,5,2,9,1\nr,4,4,6,3\n", [0, 2, 1], [0, 2, 1]),
+    ],
+)
+def test_a_model_reads_a_fresh_file_as_its_own_table_was_read(tmp_path, text, then, now):
+    (path := tmp_path / "new.csv").write_text(text)
+    assert assign(plain_model(1), path).labelled.distances.tolist() == then
+    assert assign(plain_model(2, is_literal=False, missing_codes=["-99"]), path).labelled.distances.tolist() == now
+
+
+def test_a_model_of_format_2_keeps_its_order_codes_and_vector():
+    frame = pd.DataFrame({"trust": [1, -99], "use": ["never", "Always"], "v": ["[0, 1, 0]", "[9, 0, 9]"]})
+    assigned = assign(FORMAT_1.with_name("model-format-2.json"), frame)
+    assert assigned.labelled.distances == pytest.approx([1.816192, 1.788599], abs=1e-6)

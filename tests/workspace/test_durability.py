@@ -199,6 +199,19 @@ def test_a_released_store_opens_whole(tmp_path, open_app, archive):
         assert holds(response.json if response.is_json else response.text, answer), path
 
 
+def test_readings_of_one_file_in_a_store_of_format_1_are_found(tmp_path, open_app):
+    shutil.unpack_archive(next(path for path in RELEASED_STORES if path.name == "store-1.zip"), tmp_path)
+    (first,) = (tmp_path / "data" / "datasets").iterdir()
+    with closing(sqlite3.connect(tmp_path / "data" / "lloydlab.sqlite")) as db, db:
+        for name in "again", "other":
+            shutil.copytree(first, first.with_name(name))
+            copy = "SELECT ?, owner, name, sample, options, n_rows, n_bytes, used_at FROM datasets LIMIT 1"
+            db.execute(f"INSERT INTO datasets {copy}", [name])
+    (first.with_name("other") / "source").write_text("x\n1\n2\n")
+    user = open_app().stranger(Authorization=f"Bearer {(tmp_path / 'data' / 'token').read_text()}")
+    assert [dataset["file_id"] for dataset in user.get("datasets")] == ["other", first.name, first.name]
+
+
 def holds(now, then):
     """Whether an answer still says all that it said. It may say more."""
     if isinstance(then, dict):

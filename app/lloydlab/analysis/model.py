@@ -15,11 +15,12 @@ from lloydlab.engine.assignment import assign
 from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
 from lloydlab.files import write_whole
-from lloydlab.formatting import percent
+from lloydlab.formatting import listed, percent
 from lloydlab.tables import Changes, Recipe, Table
 from lloydlab.tables.cells import Flags
+from lloydlab.tables.prepare.recipe import is_read_alike
 
-FORMAT, FORMAT_VERSION = "lloydlab-model", 1
+FORMAT, FORMAT_VERSION = "lloydlab-model", 2
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Model:
             )
         try:
             model = TypeAdapter(cls).validate_python(stored)
-            fault = model._fault() if version == FORMAT_VERSION else "format_version"
+            fault = model._fault() if version in range(1, FORMAT_VERSION + 1) else "format_version"
         except ValidationError as error:
             fault = ".".join(map(str, error.errors()[0]["loc"]))
         if fault:
@@ -122,13 +123,25 @@ class Model:
         sizes, n_far = (
             np.bincount(of, minlength=len(self.names)) for of in (labelled.labels, labelled.labels[labelled.far])
         )
-        return Assigned(labelled, self.summarise(sizes, n_far, self.recipe.changes_to(table), table.summary.warnings))
+        summary = self.summarise(sizes, n_far, labelled.recipe.changes_to(table), self.warnings_about(table))
+        return Assigned(labelled, summary)
+
+    def warnings_about(self, table: Table) -> list[str]:
+        """The table's own, and where they do not hold for this model."""
+        features = self.recipe.renamed_for(table).features
+        names = [f.name for f in features if f.kind == "number" and not is_read_alike(table.column(f.name), f)]
+        caveat = (
+            f"The model reads {listed(names)} as its own table was read. Codes for missing, and cells with more "
+            "than a number, count as they did there."
+        )
+        return table.summary.warnings + [caveat] * bool(names and table.summary.warnings)
 
     def label(self, table: Table) -> Labelled:
-        matrix, kept = self.recipe.apply(table)
+        recipe = self.recipe.renamed_for(table)
+        matrix, kept = recipe.apply(table)
         labels, squares = assign(Points(matrix), self.centroids) if len(kept) else (np.empty(0, np.int32), np.empty(0))
         distances = np.sqrt(squares)
-        return Labelled(table, self.recipe, kept, labels, distances, self.names, distances > self.far_distance)
+        return Labelled(table, recipe, kept, labels, distances, self.names, distances > self.far_distance)
 
     def summarise(self, sizes: Integers, n_far: Integers, changes: Changes, warnings: list[str]) -> AssignedSummary:
         """Set the new rows' clusters against the original ones, and say what should give pause."""
@@ -152,11 +165,13 @@ class Model:
         is_sound = {
             "recipe.features": 0 < len(features) == len(set(self.recipe.names))
             and all(
-                np.isfinite([f.centre, f.divisor, f.fill, f.log_unit or 0, f.low or 0, f.high or 0]).all()
+                np.isfinite([f.centre, f.divisor, f.fill, f.log_unit or 0, f.low or 0, f.high or 0, *f.fills]).all()
                 and min(f.divisor, 1 if f.log_unit is None else f.log_unit) > 0
                 and (f.low is None) == (f.high is None)
                 and (f.kind == "category") == bool(f.levels)
-                and f.notation in ((None, "dmy", "mdy") if f.kind == "date" else (None, ".", ","))
+                and (f.kind == "vector") == bool(f.fills)
+                and not (f.fills and f.low is not None)
+                and f.notation in ((None, "dmy", "mdy", "unix") if f.kind == "date" else (None, ".", ","))
                 for f in features
             ),
             "centroids": k > 0 and all(len(row) == width and np.isfinite(row).all() for row in self.centroids),

@@ -70,7 +70,7 @@ class Parts(Source):
         deviation = np.sqrt(np.average(variances + (means - mean) ** 2, 0, counts))
         features = []
         for feature, span in recipe.spans:
-            if recipe.scale in ("standard", "minmax") and not feature.levels and low[span] < high[span]:
+            if recipe.scale in ("standard", "minmax") and feature.kind in ("number", "date") and low[span] < high[span]:
                 centre, divisor = (mean, deviation) if recipe.scale == "standard" else (low, high - low)
                 feature = replace(
                     feature,
@@ -176,7 +176,7 @@ def _label(path: Path, table: Table, target: Path | None, model: Model) -> tuple
         suffix, rows = (".parquet", rows_parquet) if table.summary.reading.format == "parquet" else (".csv", rows_csv)
         # Added, never swapped: a.tsv and a.txt must not become one file.
         write_whole(target if target.suffix == suffix else f"{target}{suffix}", rows(assigned.labelled))
-    return path, table.names, replace(assigned.summary, warnings=table.summary.warnings)
+    return path, table.names, replace(assigned.summary, warnings=model.warnings_about(table))
 
 
 def _notes(paths: Sequence[Path], warnings: dict[Path, list[str]]) -> list[str]:

@@ -57,7 +57,7 @@ class Profile:
 def profile(
     clustering: Clustering, offset: int = 0, limit: int = 30, features_only: bool = False, search: str = ""
 ) -> Profile:
-    """A page of the columns whose name holds `search`, ranked by separation. IDs are left out. Every row counts."""
+    """A page of the columns whose name holds `search`, ranked by separation, without IDs and vectors."""
     features = set(clustering.recipe.names)
     found = [
         (column, separation)
@@ -91,7 +91,7 @@ def ranking(clustering: Clustering) -> list[tuple[Column, float]]:
     features = {feature.name: feature for feature in clustering.recipe.features}
     ranked = []
     for column in clustering.table.summary.columns:
-        if column.kind in ("id", "empty") and column.name not in features:
+        if column.kind == "vector" or (column.kind in ("id", "empty") and column.name not in features):
             continue
         if column.mean is None:
             separation = _level_separation(clustering, column.name)

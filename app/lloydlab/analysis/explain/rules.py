@@ -10,7 +10,8 @@ import numpy as np
 from lloydlab.analysis.clustering import Clustering, once
 from lloydlab.analysis.explain.summaries import matrix_columns, moments
 from lloydlab.engine.arrays import Floats
-from lloydlab.tables import Column, Feature
+from lloydlab.formatting import number
+from lloydlab.tables import Feature, Table
 from lloydlab.tables.cells import Indexes
 
 MAX_ROWS, MAX_COLUMNS, MAX_RULES = 10_000, 40, 32
@@ -87,10 +88,7 @@ def rules(clustering: Clustering) -> Rules:
         if len(rows):
             counts = np.bincount(labels[rows])
             cluster, n_hits = int(counts.argmax()), int(counts.max())
-            conditions = [
-                _condition(clustering.table.column(owners[i][0].name), owners[i][1], *pair)
-                for i, pair in bounds.items()
-            ]
+            conditions = [_condition(clustering.table, *owners[i], *pair) for i, pair in bounds.items()]
             text = " and ".join(condition.text for condition in conditions) or "every row"
             found.append(Rule(cluster, text, conditions, len(rows), n_hits / len(rows), n_hits / int(sizes[cluster])))
             n_right += n_hits
@@ -140,10 +138,12 @@ def _rounded(feature: Feature, scaled: float, values: Floats) -> float:
     return exact
 
 
-def _condition(column: Column, level: str | None, above: float | None, at_most: float | None) -> Condition:
-    name = column.name
+def _condition(
+    table: Table, feature: Feature, level: str | None, above: float | None, at_most: float | None
+) -> Condition:
+    name, show = feature.name, number if feature.kind == "vector" else table.column(feature.name).show
     if level is not None:
         return Condition(name, f"{name} is {'' if above else 'not '}{level}", level=level, is_level=bool(above))
-    low, high = (None if value is None else column.show(value, 15) for value in (above, at_most))
+    low, high = (None if value is None else show(value, 15) for value in (above, at_most))
     text = f"{low} < {name} ≤ {high}" if low and high else f"{name} > {low}" if low else f"{name} ≤ {high}"
     return Condition(name, text, above, at_most)

@@ -35,6 +35,10 @@ def summaries(clustering: Clustering) -> list[ClusterSummary]:
     shares = clustering.centroids * [feature.divisor for feature, _ in columns]
     # A level is worth a word only where most of the cluster has it, and more so than the rest.
     weights = np.where(is_level, scores * (shares > 0.5), np.abs(scores))
+    is_vector = np.array([feature.kind == "vector" for feature, _ in columns])
+    weights[:, is_vector] = 0  # One number of a vector means nothing to a reader.
+    vectors = [feature.name for feature in clustering.recipe.features if feature.fills]
+    otherwise = f"set apart by {' and '.join(vectors)}" if vectors else "near the average on every feature"
     n_traits = min(N_TRAITS, len(columns))
     strongest = np.sort(np.argpartition(-weights, n_traits - 1)[:, :n_traits])
 
@@ -45,13 +49,13 @@ def summaries(clustering: Clustering) -> list[ClusterSummary]:
         line = ", ".join(_trait(*columns[int(c)], score[c], shares[cluster, c]) for c in notable)
         if size in (0, n_rows):
             line = "every row" if size else "no rows"
-        described.append(ClusterSummary(cluster, size, size / n_rows, line or "near the average on every feature"))
+        described.append(ClusterSummary(cluster, size, size / n_rows, line or otherwise))
     return described
 
 
 def matrix_columns(recipe: Recipe) -> list[tuple[Feature, str | None]]:
     """The feature behind each column of the matrix and, for a category, the level."""
-    return [(f, f.levels[index] if f.levels else None) for f in recipe.features for index in range(f.width)]
+    return [(f, f.levels[index] if f.levels else None) for f in recipe.in_parts.features for index in range(f.width)]
 
 
 def moments(points: Points) -> tuple[Floats, Floats]:

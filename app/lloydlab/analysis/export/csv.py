@@ -36,7 +36,7 @@ def centroids_csv(clustering: Clustering) -> Iterator[bytes]:
     """A line for each cluster, in the file's units."""
     own = [np.arange(1, clustering.k + 1), clustering.names, clustering.step.sizes]
     features = _in_units(clustering.recipe, clustering.centroids)
-    names = clustering.recipe.names
+    names = clustering.recipe.in_parts.names
     return _small_csv(
         clustering, [*unused_names(["cluster", "cluster_name", "size"], names), *names], [*own, *features]
     )
@@ -44,7 +44,7 @@ def centroids_csv(clustering: Clustering) -> Iterator[bytes]:
 
 def history_csv(clustering: Clustering) -> Iterator[bytes]:
     """A line for each cluster at each iteration up to this one."""
-    steps, k, names = clustering.history, clustering.k, clustering.recipe.names
+    steps, k, names = clustering.history, clustering.k, clustering.recipe.in_parts.names
     own = {
         "iteration": np.repeat([step.iteration for step in steps], k),
         "cost": np.repeat([step.cost for step in steps], k),
@@ -69,7 +69,7 @@ def _disarmed(text: Cells, suspects: Flags | None = None) -> Cells:
 
 def _in_units(recipe: Recipe, centroids: Floats) -> Iterator[Sequence[Any]]:
     """A column for each feature, without the noise that scaling and unscaling leave in the last digits."""
-    for feature, values in zip(recipe.features, zip(*recipe.to_labels(centroids), strict=True), strict=True):
+    for feature, values in zip(recipe.in_parts.features, zip(*recipe.to_labels(centroids), strict=True), strict=True):
         noise = 1e-15 * abs(feature.centre) * (feature.log_unit or 1)
         yield [v if isinstance(v, str) else float(f"{v:.12g}") if abs(v) > noise else 0.0 for v in values]
 

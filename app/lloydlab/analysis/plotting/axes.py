@@ -58,7 +58,7 @@ class Axes:
 def display_axes(recipe: Recipe, matrix: Floats, names: Sequence[str] | None = None) -> Axes:
     """The named features or components. By default up to three features are themselves, and more are PC1 to PC3."""
     columns = {name: index for index, name in enumerate(recipe.matrix_names)}
-    owners = [feature for feature in recipe.features for _ in range(feature.width)]
+    owners = [feature for feature in recipe.in_parts.features for _ in range(feature.width)]
     components = [name + "′" * (name in columns) for name in COMPONENTS[: recipe.width]]
     if names is None:
         names = list(columns) if recipe.width <= 3 else components

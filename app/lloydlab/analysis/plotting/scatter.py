@@ -57,7 +57,7 @@ def scene_of(prepared: Prepared, view: Axes, sample: Indexes) -> Scene:
         title = escape_plotly(axis.title, 30, webgl=len(view.axes) == 3) + " (log)" * axis.log
         layout = {"title": {"text": title}} | (_ticks(feature, *ends) if feature else {})
         axes.append(DrawnAxis(**vars(axis), values=values.tolist(), range=ends, log_unit=unit, layout=layout))
-        own = table.numbers(feature.name)[rows] if feature and not feature.levels else values
+        own = table.numbers(feature.name)[rows] if feature and feature.kind in ("number", "date") else values
         label = escape_plotly(axis.name)
         lines.append([f"{label}: {text}" for text in coordinate_texts(prepared, feature, own)])
     hover_texts = list(map("<br>".join, zip(*lines, strict=True)))
@@ -66,7 +66,7 @@ def scene_of(prepared: Prepared, view: Axes, sample: Indexes) -> Scene:
 
 def coordinate_texts(prepared: Prepared, feature: Feature | None, values: Floats) -> list[str]:
     """Coordinates along a feature's axis, or along a component's."""
-    show = prepared.table.column(feature.name).show if feature and not feature.levels else number
+    show = prepared.table.column(feature.name).show if feature and feature.kind in ("number", "date") else number
     distinct, places = np.unique(values, return_inverse=True)
     texts = ["blank" if value != value else show(value) for value in distinct.tolist()]
     return [texts[place] for place in places.tolist()]

@@ -11,7 +11,7 @@ from lloydlab.formatting import listed
 from lloydlab.settings.clustering import PreparationSettings
 from lloydlab.tables.cells import Flags
 from lloydlab.tables.prepare.auto import auto_scaled
-from lloydlab.tables.prepare.recipe import BLANK, OTHER, Feature, Recipe
+from lloydlab.tables.prepare.recipe import BLANK, OTHER, Feature, Recipe, is_blank
 from lloydlab.tables.table import Table
 
 MAX_LEVELS = 20
@@ -31,20 +31,24 @@ def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Rec
     settings = settings or PreparationSettings()
     names = _checked_features(table, settings)
     keep = np.ones(table.n_rows, np.bool_)
-    is_category = {name: table.column(name).kind == "category" for name in names}
+    others = {name: kind for name in names if (kind := table.column(name).kind) in ("category", "vector")}
     for name in names if settings.blanks == "drop" else []:
-        keep &= table.categories(name)[0] >= 0 if is_category[name] else ~np.isnan(table.numbers(name))
+        if others.get(name) == "category":
+            keep &= table.categories(name)[0] >= 0
+        else:
+            keep &= ~is_blank(table.vectors(name) if name in others else table.numbers(name))
     if not keep.any():
         raise BadInput("Every row has a blank in one of the features. Fill the blanks, or choose fewer columns.")
     rows = slice(None) if keep.all() else keep
 
     logged = set(settings.log)
-    numbers = [_filled(table, name, rows, settings, name in logged) for name in names if not is_category[name]]
+    numbers = [_filled(table, name, rows, settings, name in logged) for name in names if name not in others]
     scaled = (_auto if settings.scale == "auto" and numbers else _stated)(table, numbers, rows, settings)
     fitted = {feature.name: feature for feature, _ in scaled}
     variance = float(np.mean([variance for _, variance in scaled if variance > 0] or [1.0]))
-    features = [fitted.get(name) or _fit_category(table, name, rows, variance, settings) for name in names]
-    recipe = Recipe(features, settings.scale, settings.blanks)
+    for name, kind in others.items():
+        fitted[name] = (_fit_category if kind == "category" else _fit_vector)(table, name, rows, variance, settings)
+    recipe = Recipe([fitted[name] for name in names], settings.scale, settings.blanks)
     return replace(recipe, changes=recipe.changes_to(table))
 
 
@@ -57,10 +61,10 @@ def _checked_features(table: Table, settings: PreparationSettings) -> list[str]:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise BadInput(f"The features name {listed(repeated)} twice. Name each column once.")
     for column in map(table.column, names):
-        if column.mean is None and column.kind != "category":  # A constant does no harm.
+        if column.mean is None and column.kind != "category" and not column.width:  # A constant does no harm.
             raise BadInput(f"“{column.name}” cannot be a feature. {column.reason} Choose another column.")
     for column in map(table.column, settings.log):
-        if column.kind in ("category", "date", "text"):
+        if column.kind in ("category", "date", "text", "vector"):
             raise BadInput(f"“{column.name}” is not a column of numbers, so it has no logarithm. Leave it as it is.")
     return names
 
@@ -75,7 +79,15 @@ def _filled(table: Table, name: str, rows: Rows, settings: PreparationSettings, 
     column, present = table.column(name), _present(table, name, rows)
     is_zero = settings.blanks == "zero" and column.kind != "date"  # Day zero would be 1 January 1970.
     fill = 0.0 if is_zero else float(np.median(present))
-    feature = Feature(name, "date" if column.kind == "date" else "number", fill=fill, notation=column.notation)
+    feature = Feature(
+        name,
+        "date" if column.kind == "date" else "number",
+        fill=fill,
+        notation=column.notation,
+        order=column.order,
+        missing_codes=column.missing_codes,
+        is_literal=table.is_literal,
+    )
     if not log:
         return feature
     sizes = np.abs(present[present != 0])
@@ -137,4 +149,16 @@ def _fit_category(table: Table, name: str, rows: Rows, variance: float, settings
     own = sum(share * (1 - share) for share in kept.values())
     if settings.scale == "auto":  # A rare level is not blown up into a cluster.
         own = max(own, EVEN_VARIANCE)
-    return Feature(name, "category", divisor=float(np.sqrt(own / variance)) or 1.0, levels=list(kept))
+    divisor, missing_codes = float(np.sqrt(own / variance)) or 1.0, table.column(name).missing_codes
+    return Feature(name, "category", divisor=divisor, levels=list(kept), missing_codes=missing_codes)
+
+
+def _fit_vector(table: Table, name: str, rows: Rows, variance: float, settings: PreparationSettings) -> Feature:
+    """One divisor keeps its numbers in proportion, and makes them together vary as much as one number feature."""
+    fills, own = [], 0.0
+    for values in table.vectors(name).T:  # One at a time, so that the vectors are never copied.
+        present = values[rows][~np.isnan(values[rows])].astype(np.float64)
+        fills.append(float(present.mean()) if len(present) and settings.blanks != "zero" else 0.0)
+        own += float(present.var()) if len(present) else 0.0
+    divisor = 1.0 if settings.scale == "none" else float(np.sqrt(own / variance)) or 1.0
+    return Feature(name, "vector", divisor=divisor, fills=fills)

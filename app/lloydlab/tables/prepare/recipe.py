@@ -22,10 +22,10 @@ OTHER, BLANK = "(other)", "(blank)"
 
 @dataclass(frozen=True)
 class Feature:
-    """How one column of the table becomes one column of the matrix or, for a category, one for each level."""
+    """How one column of the table becomes one column of the matrix or, for a category or a vector, several."""
 
     name: str
-    kind: Literal["number", "date", "category"]
+    kind: Literal["number", "date", "category", "vector"]
     centre: float = 0.0
     divisor: float = 1.0
     fill: float = 0.0
@@ -39,6 +39,8 @@ class Feature:
     order: list[str] = field(default_factory=list)
     """The levels of an ordinal column, which count as 1, 2, 3 and so on."""
     missing_codes: list[str] = field(default_factory=list)
+    fills: list[float] = field(default_factory=list)
+    """The vector that stands in for a blank one."""
     is_literal: bool = True
     """Whether only plain numbers count, as in format 1: then 1.2K is a blank."""
 
@@ -48,11 +50,17 @@ class Feature:
 
     @property
     def width(self) -> int:
-        return len(self.levels) or 1
+        return len(self.levels or self.fills) or 1
+
+    @property
+    def parts(self) -> list["Feature"]:
+        """What has a value of its own in the file's units: each number of a vector, or else the feature itself."""
+        numbers = enumerate(self.fills, 1)
+        return [replace(self, name=f"{self.name}[{n}]", fill=fill, fills=[]) for n, fill in numbers] or [self]
 
     def filled(self, values: Floats) -> Floats:
         blank = np.isnan(values)
-        return np.where(blank, self.fill, values) if blank.any() else values
+        return np.where(blank, self.fills or self.fill, values) if blank.any() else values
 
     def logged(self, values: Floats) -> Floats:
         return values if self.log_unit is None else np.sign(values) * np.log1p(np.abs(values) / self.log_unit)
@@ -101,8 +109,15 @@ class Recipe:
         return sum(feature.width for feature in self.features)
 
     @property
+    def in_parts(self) -> "Recipe":
+        """With a feature for each number of a vector. Centroids in the file's units have a value for each of these."""
+        return replace(self, features=[part for feature in self.features for part in feature.parts])
+
+    @property
     def matrix_names(self) -> list[str]:
-        return [name for f in self.features for name in [f"{f.name} = {level}" for level in f.levels] or [f.name]]
+        return [
+            name for f in self.in_parts.features for name in [f"{f.name} = {level}" for level in f.levels] or [f.name]
+        ]
 
     @property
     def spans(self) -> list[tuple[Feature, slice]]:
@@ -125,7 +140,9 @@ class Recipe:
                 if feature.levels:
                     matrix[block, span] = (values[:, None] == np.arange(feature.width)) / feature.divisor
                 else:
-                    matrix[block, span.start] = feature.scaled(values)
+                    matrix[block, span if feature.fills else span.start] = feature.scaled(
+                        values.astype(np.float64, copy=False)
+                    )
         return matrix, rows
 
     def changes_to(self, table: Table) -> Changes:
@@ -133,7 +150,7 @@ class Recipe:
         n_filled = n_clipped = n_unseen = 0
         for feature, column in zip(self.features, columns, strict=True):
             values = column if keep.all() else column[keep]
-            n_filled += int(np.isnan(values).sum())
+            n_filled += int(is_blank(values).sum())
             if feature.levels:
                 n_unseen += int((values < 0).sum())
             elif feature.low is not None:
@@ -145,15 +162,16 @@ class Recipe:
         """(K, width) to (K, features) in the file's units. A category gives the index of its commonest level."""
         points = np.asarray(centroids, np.float64)
         columns = [
-            points[:, span].argmax(1) if f.levels else f.to_units(points[:, span.start]) for f, span in self.spans
+            points[:, span].argmax(1) if f.levels else f.to_units(points[:, span.start])
+            for f, span in self.in_parts.spans
         ]
         return np.column_stack(columns).astype(np.float64)
 
     def from_units(self, centroids: ArrayLike) -> Floats:
         """The inverse of `to_units`. Nothing is clipped: a centroid stays where it was put."""
-        points = checked_points(centroids, self.names)
-        columns = []
-        for feature, values in zip(self.features, points.T, strict=True):
+        parts, columns = self.in_parts, []
+        points = checked_points(centroids, parts.names)
+        for feature, values in zip(parts.features, points.T, strict=True):
             if not feature.levels:
                 columns.append(feature.from_units(values))
             elif np.isin(values, range(feature.width)).all():
@@ -164,13 +182,21 @@ class Recipe:
 
     def to_labels(self, centroids: ArrayLike) -> list[list[float | str]]:
         """As `to_units`, for people: a category gives its level's name, and a date reads 2024-03-05."""
+        parts = self.in_parts.features
         return [
             [
                 f.levels[int(value)] if f.levels else date(value) if f.kind == "date" else value
-                for f, value in zip(self.features, row, strict=True)
+                for f, value in zip(parts, row, strict=True)
             ]
             for row in self.to_units(centroids).tolist()
         ]
+
+    def renamed_for(self, table: Table) -> "Recipe":
+        """Where the table's names were joined from several rows, a feature may have the name of the lowest alone."""
+        joined = {column.lower_name: column.name for column in table.summary.columns if column.lower_name}
+        if not joined or set(self.names) <= set(table.names):
+            return self
+        return replace(self, features=[replace(f, name=joined.get(f.name, f.name)) for f in self.features])
 
     def _read(self, table: Table) -> tuple[list[Floats], Flags]:
         """Each feature's numbers or level indexes, NaN for a blank; and which rows stay."""
@@ -178,11 +204,16 @@ class Recipe:
         if missing := [name for name in self.names if name not in present]:
             noun = "column" if len(missing) == 1 else "columns"
             raise BadInput(f"The table lacks the {noun} {listed(missing, 8)}. It has {listed(table.names, 12)}.")
-        columns = [_level_indexes(table, f) if f.levels else _values(table, f) for f in self.features]
+        columns = [(_level_indexes if f.levels else _vectors if f.fills else _values)(table, f) for f in self.features]
         keep = np.ones(table.n_rows, np.bool_)
         for values in columns if self.blanks == "drop" else []:
-            keep &= ~np.isnan(values)
+            keep &= ~is_blank(values)
         return columns, keep
+
+
+def is_blank(values: Floats) -> Flags:
+    """For each row. A vector is blank if any of its numbers is."""
+    return np.asarray(np.isnan(values).any(axis=1)) if values.ndim > 1 else np.isnan(values)
 
 
 def checked_points(points: ArrayLike, names: list[str]) -> Floats:
@@ -228,6 +259,18 @@ def _values(table: Table, feature: Feature) -> Floats:
     if feature.is_literal and parsed.is_decorated:
         parsed = parse_numbers(cells, notation, decorations="none") or replace(parsed, values=parsed.values * np.nan)
     return blanked(parsed, codes).values.astype(np.float64, copy=False)
+
+
+def _vectors(table: Table, feature: Feature) -> Floats:
+    column, cells = table.column(feature.name), table.cells(feature.name)
+    if cells.null_count == len(cells):
+        return np.full((table.n_rows, feature.width), np.nan)
+    vectors = table.vectors(feature.name) if column.width else parse_as(feature.name, cells, "vector").values.T
+    if vectors.shape[1] != feature.width:
+        raise BadInput(
+            f"“{feature.name}” should hold {feature.width:,} numbers a cell, but holds {vectors.shape[1]:,}."
+        )
+    return vectors
 
 
 def _level_indexes(table: Table, feature: Feature) -> Floats:

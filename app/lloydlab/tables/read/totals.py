@@ -116,12 +116,12 @@ def _is_block_of_statistics(table: _Rows, block: Indexes, values: Floats) -> boo
         if not (found := _best_statistic(own, body, statistics)):
             return False
         name, own_chance, is_whole = found
+        # Alone, a row of greatest values or counts may be chance, or the end of running totals.
+        may_stand = len(block) > 1 or name.startswith(("sum", "mean"))
         is_sparse = 2 * np.isnan(own).sum() >= len(own) + np.isnan(body[:, -2:]).sum()
         if table.is_marked(row) or (name.startswith("sum") and (is_sparse or table.is_marked(row, or_blank=True))):
             allowed = _CHANCE_WITH_A_HINT if own_chance < 1 else allowed
-        elif name in names or not (is_whole or own_chance < _CHANCE**2):
-            return False
-        elif len(block) == 1 and not name.startswith(("sum", "mean")):  # Running totals may end on their greatest.
+        elif name in names or not (is_whole or own_chance < _CHANCE**2) or not may_stand:
             return False
         chance *= own_chance
         names.add(name)

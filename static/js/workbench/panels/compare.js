@@ -9,7 +9,7 @@ import { about, part, pick } from "./parts.js";
 
 /** Each is a query, as JSON, and its text. */
 function choices({ subject, others }) {
-  const columns = subject?.dataset.columns.filter(({ kind }) => kind === "category") ?? [];
+  const columns = subject?.dataset.columns.filter(({ kind }) => kind === "category" || kind === "ordinal") ?? [];
   const sessions = others?.value?.filter(({ id }) => id !== subject.session.id) ?? [];
   return [
     ...columns.map(({ name }) => [JSON.stringify({ column: name }), name]),

@@ -27,7 +27,9 @@ function heatMap({ result: { columns, n_columns, offset }, chart }) {
 }
 
 function distribution({ result, chart }) {
-  const columns = state.subject.dataset.columns.filter(({ kind }) => kind !== "empty").map(({ name }) => [name, name]);
+  const columns = state.subject.dataset.columns
+    .filter(({ kind }) => kind !== "empty" && kind !== "vector")
+    .map(({ name }) => [name, name]);
   return chartSection(chart, { controls: select("Column", columns, result.name, (column) => pick({ column })) });
 }
 

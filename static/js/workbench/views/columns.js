@@ -7,6 +7,7 @@ import { state, update, watch } from "../store/state.js";
 
 const PAGE = 100;
 const MANY = 15;
+const MEASURES = ["number", "ordinal", "vector"];
 
 const featuresOf = ({ draft, picture }) => draft?.features ?? picture.session.features;
 
@@ -72,7 +73,7 @@ function drawTicks({ columns }, _, features, mayTick, treatments) {
 export function setUpColumns() {
   $("find").oninput = ({ target }) => update({ picker: { find: target.value, n_pages: 1 } });
   $("all").onclick = () =>
-    choose(({ usable, kind }, isOn, isFound) => isOn || (isFound && usable && kind === "number"));
+    choose(({ usable, kind }, isOn, isFound) => isOn || (isFound && usable && MEASURES.includes(kind)));
   $("none").onclick = () => choose((_, isOn, isFound) => isOn && !isFound);
   $("most").onclick = chooseMostVariable;
   watch(["picture.dataset", "picker"], drawLines);
