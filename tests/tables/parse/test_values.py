@@ -146,6 +146,7 @@ SHUFFLED = [37 * i % 101 for i in range(60)]
         ("x", [f"note number {i}" for i in range(60)], "text", False),
         ("x", [""] * 60, "empty", False),
         ("x", ["", "", 1, "", 2] * 12, "number", False),
+        ("ID", [*SHUFFLED, "15A"], "id", False),
         ("Kunden-Nr.", SHUFFLED, "id", False),
         ("Loan number", [70_000 + 91 * i for i in SHUFFLED], "id", False),
         ("Card Last4", [1000 + 83 * i for i in SHUFFLED], "id", False),

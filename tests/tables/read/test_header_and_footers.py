@@ -255,3 +255,21 @@ def test_sum_of_one_column_among_many_is_found_at_any_length(read, n_rows, is_fi
     rows = [f"P{index},{','.join(map(str, row))}" for index, row in enumerate(values)]
     rows.insert(0 if is_first else n_rows, f"Yhteensä{',' * 15}{values[:, -1].sum()}")
     assert read("\n".join([",".join("abcdefghijklmnop"), *rows])).n_rows == n_rows
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        lambda rng: [2**power for power in range(24)],
+        lambda rng: np.repeat(rng.integers(1, 500, 20), 2),
+        lambda rng: rng.integers(-3, 4, 40),
+        lambda rng: rng.poisson(0.5, 20),
+        lambda rng: rng.integers(0, 3, 30).cumsum(),
+    ],
+    ids=["doubling", "each twice", "signed", "sparse", "running total"],
+)
+def test_rows_that_add_up_by_chance_or_by_design_stay(read, values):
+    for seed in range(20):
+        column = values(np.random.default_rng(seed))
+        table = read("who,x,y\n" + "".join(f"P{i},{x},{x}\n" for i, x in enumerate(column)))
+        assert table.n_rows == len(column)

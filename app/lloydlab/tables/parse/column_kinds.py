@@ -71,7 +71,8 @@ def describe(source: Source, parsed: Parsed | None) -> Described:
     role = None
     if source.kind is None and not parsed.is_date and not parsed.order and low < high:
         evidence = Evidence(source.header, source.is_first, cells, parsed.values, low, high, parsed.units)
-        role = role_of(evidence, not parsed.is_decorated and _is_whole(parsed.values))
+        is_plain = not parsed.is_decorated or parsed.doubtful_row is not None  # An ID may have a 15A among its cells.
+        role = role_of(evidence, is_plain and _is_whole(parsed.values))
     if role and role.kind == "date":
         return describe(source, from_unix(parsed))
     if role and role.kind != "number" and (coded := _describe_text(blank, cells, None)).kind == "category":
