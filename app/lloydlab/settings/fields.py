@@ -40,7 +40,12 @@ class Checked:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            if (value := getattr(self, each.name)) is not each.default:
+            value = getattr(self, each.name)
+            # A default needs no check, which spares a quick command the import of pydantic.
+            is_empty_default = (
+                each.default_factory is not MISSING and type(value) is type(each.default_factory()) and not value
+            )
+            if value is not each.default and not is_empty_default:
                 object.__setattr__(self, each.name, _checked(type(self), each.name, value))
 
     @classmethod

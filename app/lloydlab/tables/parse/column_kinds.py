@@ -1,5 +1,6 @@
 """What a column holds, and whether it makes sense as a feature."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -49,52 +50,68 @@ class Described:
 
 def describe(source: Source, parsed: Parsed | None) -> Described:
     cells, codes = source.cells, source.missing_codes or []
-    blank = Column(source.name, source.header or "", "empty", False, False, "It has no values.", len(cells))
-    blank = replace(blank, missing_codes=codes) if codes else blank
     if parsed is None:
-        return Described(_describe_text(blank, cells, source.kind))
+        return Described(_describe_text(_blank(source), cells, source.kind))
     if parsed.fault:
-        return Described(replace(blank, kind="vector", reason=parsed.fault, n_missing=cells.null_count))
+        return Described(replace(_blank(source), kind="vector", reason=parsed.fault, n_missing=cells.null_count))
     if parsed.values.ndim == 2:
-        return Described(_describe_vectors(blank, parsed.values), parsed)
-    parsed = blanked(parsed, codes)
-    column = _measure(blank, parsed.values)
-    low, high = column.minimum, column.maximum
-    if low is None or high is None:
-        return Described(blank)
+        return Described(_describe_vectors(_blank(source), parsed.values), parsed)
+    parsed = blanked(parsed, codes) if codes else parsed
+    low, high = float(np.fmin.reduce(parsed.values)), float(np.fmax.reduce(parsed.values))
+    if math.isnan(low):
+        return Described(_blank(source))
     may_have_codes = source.missing_codes is None and not parsed.is_date and not parsed.is_decorated
     if may_have_codes and (found := find_codes(parsed.values, low, high)):
         again = describe(replace(source, missing_codes=found), parsed)
         column = replace(again.column, found_codes=True) if again.parsed else replace(again.column, missing_codes=[])
         return replace(again, column=column)
 
-    role = None
-    if source.kind is None and not parsed.is_date and not parsed.order and low < high:
-        evidence = Evidence(source.header, source.is_first, cells, parsed.values, low, high, parsed.units)
-        is_plain = not parsed.is_decorated or parsed.doubtful_row is not None  # An ID may have a 15A among its cells.
-        role = role_of(evidence, is_plain and _is_whole(parsed.values))
+    role = _role(source, parsed, low, high)
     if role and role.kind == "date":
         return describe(source, from_unix(parsed))
-    if role and role.kind != "number" and (coded := _describe_text(blank, cells, None)).kind == "category":
+    if role and role.kind != "number" and (coded := _describe_text(_blank(source), cells, None)).kind == "category":
         reason = f"{role.reason} Switched on, it counts as a category."
         return Described(replace(coded, reason=reason), None, role.is_doubtful)
-    kind, reason = _kind_and_reason(source, parsed, role, column.n_missing / len(cells))
+    mean, spread, skewed, histogram = _measure(parsed.values, low, high)
+    n_missing = len(cells) - sum(histogram)
+    kind, reason = _kind_and_reason(source, parsed, role, n_missing / len(cells))
     strays = as_text(take(cells, parsed.strays[:100])).unique().to_pylist() if len(parsed.strays) else []
-    column = replace(
-        column,
-        kind=kind,
-        usable=low < high,
+    column = Column(
+        source.name,
+        source.header or "",
+        kind,
         selected=low < high and not reason,
+        usable=low < high,
         reason=reason if low < high else _CONSTANT,
-        skewed=column.skewed and kind == "number",
+        n_missing=n_missing,
+        mean=mean,
+        minimum=low,
+        maximum=high,
+        spread=spread,
+        skewed=skewed and kind == "number",
+        histogram=histogram,
         n_strays=len(parsed.strays),
         strays=[text[:60] for text in strays[:5]],
         notation=parsed.notation,
         guessed=parsed.guessed,
+        missing_codes=codes,
         is_decorated=parsed.is_decorated,
         order=parsed.order,
     )
     return Described(column, parsed, bool(role and role.is_doubtful))
+
+
+def _blank(source: Source) -> Column:
+    header, n_rows, codes = source.header or "", len(source.cells), source.missing_codes or []
+    return Column(source.name, header, "empty", False, False, "It has no values.", n_rows, missing_codes=codes)
+
+
+def _role(source: Source, parsed: Parsed, low: float, high: float) -> Role | None:
+    if source.kind or parsed.is_date or parsed.order or low == high:
+        return None
+    is_plain = not parsed.is_decorated or parsed.doubtful_row is not None  # An ID may have a 15A among its cells.
+    evidence = Evidence(source.header, source.is_first, source.cells, parsed.values, low, high, parsed.units)
+    return role_of(evidence, is_plain and low.is_integer() and high.is_integer() and _is_whole(parsed.values))
 
 
 def _kind_and_reason(source: Source, parsed: Parsed, role: Role | None, blank_share: float) -> tuple[Kind, str]:
@@ -105,10 +122,8 @@ def _kind_and_reason(source: Source, parsed: Parsed, role: Role | None, blank_sh
         return "id", _AS_ASKED["id"]
     if parsed.is_date:
         doubt = " Nothing says which is the month: it was read day first." * parsed.guessed
-        return (
-            "date",
-            f"{'A Unix time' if parsed.notation == 'unix' else 'A date'}. Switched on, it counts in days.{doubt}",
-        )
+        what = "A Unix time" if parsed.notation == "unix" else "A date"
+        return "date", f"{what}. Switched on, it counts in days.{doubt}"
     is_sparse = blank_share >= 0.5 and source.kind is None
     return "ordinal" if parsed.order else "number", f"{blank_share:.0%} of its cells are blank." if is_sparse else ""
 
@@ -133,21 +148,10 @@ def _present(values: Floats) -> Iterator[Floats]:
         yield block[~np.isnan(block)] if np.isnan(block.max()) else block
 
 
-def _measure(column: Column, values: Floats) -> Column:
-    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    if np.isnan(low):
-        return column
+def _measure(values: Floats, low: float, high: float) -> tuple[float, float, bool, list[int]]:
+    """The mean, the spread, whether the values are heavily skewed, and their histogram."""
     if high - low < 1e-150:
-        n_present = sum(map(len, _present(values)))
-        return replace(
-            column,
-            n_missing=len(values) - n_present,
-            mean=low,
-            minimum=low,
-            maximum=low,
-            spread=0.0,
-            histogram=[n_present],
-        )
+        return low, 0.0, False, [sum(map(len, _present(values)))]
     counts, sums = np.zeros(N_BINS + 1, np.intp), np.zeros(5)
     for block in _present(values):
         bins = (block - low) * (N_BINS / (high - low))  # From 0 to N_BINS, so that no power of it overflows.
@@ -159,17 +163,8 @@ def _measure(column: Column, values: Floats) -> Column:
     histogram = counts[:-1].tolist()
     mean, size, first, second, third = (sums / sum(histogram)).tolist()
     deviation = max(second - first**2, 0.0) ** 0.5
-    return replace(
-        column,
-        n_missing=len(values) - sum(histogram),
-        mean=mean,
-        minimum=low,
-        maximum=high,
-        spread=deviation * (high - low) / N_BINS / size,
-        skewed=third - 3 * first * second + 2 * first**3 > _HEAVY_SKEW * deviation**3
-        and not _is_flag(values, low, high),
-        histogram=histogram,
-    )
+    is_skewed = third - 3 * first * second + 2 * first**3 > _HEAVY_SKEW * deviation**3
+    return mean, deviation * (high - low) / N_BINS / size, is_skewed and not _is_flag(values, low, high), histogram
 
 
 def _is_flag(values: Floats, low: float, high: float) -> bool:

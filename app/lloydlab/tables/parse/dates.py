@@ -42,7 +42,7 @@ def is_date_or_duration(text: str) -> bool:
 def parse_durations(cells: Cells) -> Parsed | None:
     """Read 1:23:45 and 23:45 as seconds, or return None."""
     texts = [text.strip() for text in sample(cells, 64) if not is_missing(text)]
-    if 2 * sum(bool(re.match(_DURATION, text)) for text in texts) <= len(texts):
+    if 2 * sum(":" in text and bool(re.match(_DURATION, text)) for text in texts) <= len(texts):
         return None
     codes, distinct = levels_of(cells)
     parts = _parts(distinct, _DURATION)

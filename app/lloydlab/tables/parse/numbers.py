@@ -50,6 +50,8 @@ _NINES = bytes.maketrans(b"012345678", b"999999999")
 _NONZERO_TO_NINE = str.maketrans("12345678１２３４５６７８９０．，－％", "9" * 17 + "0.,-%")
 _LATER_DIGIT = re.compile("(?<=[09])0")
 _MAX_LENGTH = 400
+_MAX_DECORATIONS, _MAX_SHAPES = 20, 5000
+"""With more in a sample, or in a column, the cells are addresses, hashes or the like."""
 _BARE = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _MARK = re.compile(r"[09][.,]|[.,][09]")
 _COMMA_TO_POINT = bytes.maketrans(b",", b".")
@@ -137,9 +139,13 @@ def _decorated_form(shape: str, mark: Mark) -> _Form | None:
     )
 
 
+def _shape_of(text: str) -> str:
+    return _LATER_DIGIT.sub("9", text.translate(_NONZERO_TO_NINE)) if len(text) <= _MAX_LENGTH else ""
+
+
 def marks_of(text: str, decorated: bool = False) -> list[Mark]:
     """The decimal marks with which this text is a number: both for 12 or 1,250, and none for a word."""
-    shape = _LATER_DIGIT.sub("9", text.translate(_NONZERO_TO_NINE)) if len(text) <= _MAX_LENGTH else ""
+    shape = _shape_of(text)
     return [mark for mark in _GRAMMARS if (_decorated_form if decorated else _form)(shape, mark)]
 
 
@@ -161,10 +167,13 @@ def parse_numbers(
 def _has_numbers(cells: Cells) -> bool:
     """A quick look that spares a column of words the full reading."""
     for size in (16, 256):
-        texts = [text for text in sample(cells, size) if not is_missing(text)]
-        if 8 * sum(bool(marks_of(text, decorated=True)) for text in texts) >= len(texts):
+        counts = {text: n for text, n in Counter(sample(cells, size)).items() if not is_missing(text)}
+        if 8 * sum(n for text, n in counts.items() if marks_of(text)) >= sum(counts.values()):
             return True
-    return False
+    shapes = {text: shape for text in counts if "9" in (shape := _shape_of(text))}
+    forms = {text: _decorated_form(shape, ".") or _decorated_form(shape, ",") for text, shape in shapes.items()}
+    is_mostly_read = 2 * sum(counts[text] for text, form in forms.items() if form) >= sum(counts.values())
+    return is_mostly_read and len({form.decoration for form in forms.values() if form}) <= _MAX_DECORATIONS
 
 
 def _parse_bare(cells: Cells, mark: Mark | None) -> Parsed | None:
@@ -193,6 +202,7 @@ def _parse_shapes(cells: Cells, mark: Mark | None, guess: Mark, decorations: Dec
         cells = with_nulls(pc.utf8_normalize(cells, "NFKC"))
     codes, distinct = encode(pa.chunked_array(map(_shapes, cells.chunks), pa.string()))
     shapes = ["", *distinct.to_pylist()]
+    decorations = "none" if decorations == "usual" and len(shapes) > _MAX_SHAPES else decorations
     codes += 1  # Null takes the empty shape.
     votes: Counter[Mark] = Counter()
     matters = False

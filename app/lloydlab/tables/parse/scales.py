@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -59,14 +60,21 @@ def usual_orders(columns: Mapping[int, Sequence[str]]) -> dict[int, list[str]]:
     steps: dict[tuple[int, str], dict[str, tuple[int, str]]] = defaultdict(dict)
     scale_of = {}
     for index, levels in columns.items():
-        answers = [level for level in levels if _plain(level) == "none" or not _is_no_answer(level)]
-        for number, scale in enumerate(_SCALES):
-            if len(answers) > 1 and (found := _steps_of(answers, scale)):
-                scale_of[index] = key = number, found[1]
-                steps[key] |= {_plain(level): (step, level) for level, step in zip(answers, found[0], strict=True)}
-                break
+        if found := _scale_of(frozenset(levels)):
+            scale_of[index] = found[0]
+            steps[found[0]] |= {_plain(level): (step, level) for level, step in found[1].items()}
     orders = {key: [level for _, level in sorted(found.values())] for key, found in steps.items()}
     return {index: orders[key] for index, key in scale_of.items() if len(orders[key]) >= _MIN_LEVELS}
+
+
+@lru_cache(maxsize=256)  # Thousands of columns may have the same levels.
+def _scale_of(levels: frozenset[str]) -> tuple[tuple[int, str], dict[str, int]] | None:
+    """The first scale that has every answer, with the word that they share; and each answer's step."""
+    answers = sorted(level for level in levels if _plain(level) == "none" or not _is_no_answer(level))
+    for number, scale in enumerate(_SCALES if len(answers) > 1 else []):
+        if found := _steps_of(answers, scale):
+            return (number, found[1]), dict(zip(answers, found[0], strict=True))
+    return None
 
 
 def _is_no_answer(level: str) -> bool:
