@@ -87,3 +87,11 @@ def test_a_pasted_column_keeps_its_decimal_commas(bench, text, means):
         text,
     )
     assert [column["mean"] for column in bench.drawn().api("/dataset")["columns"]] == means
+
+
+def test_a_table_of_nothing_but_vectors_opens_every_tab(bench):
+    bench.upload("v\n" + "".join(f'"[{i % 2 * 9}, {i % 3}, {i % 5}, 1]"\n' for i in range(30)))
+    bench.says("Vector of 4 numbers", "#columns")
+    for name in "Profiles", "Rows", "Quality", "Compare":
+        bench.tab(name)
+        expect(bench.page.get_by_role("alert")).to_have_count(0)

@@ -40,7 +40,7 @@ class Workbench:
         self.page.get_by_role("tab", name=name, exact=True).click()
         self.page.locator("#panel").scroll_into_view_if_needed()
         expect(self.page.locator("#panel")).to_have_attribute("aria-busy", "false")
-        expect(self.page.locator("#panel progress")).to_have_count(0)
+        expect(self.page.locator("#panel progress:visible")).to_have_count(0)
 
     def traces(self, plot="scatter"):
         """Each trace's type and points, by its name."""

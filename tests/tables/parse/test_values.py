@@ -225,6 +225,11 @@ def test_usual_scale_counts_in_its_order_even_where_an_answer_is_unused(read, or
     assert (set(table.numbers("b")), table.selected) == ({1, len(order)}, ["a", "b"])
 
 
+def test_odd_answer_is_a_stray_and_its_question_stays(read):
+    table = read("a,b\n" + "Never,Always.\nOften,Never\nAlways,Often\n" * 3 + "Ask my wife,Never\n")
+    assert (table.selected, table.column("a").strays, table.column("b").mean) == (["a", "b"], ["Ask my wife"], 1.9)
+
+
 def test_table_of_yes_and_no_is_clustered_on_its_answers(read):
     assert read("who,a,b\n" + "".join(f"P{i},{i % 2 > 0},{i % 3 > 0}\n" for i in range(9))).selected == ["a", "b"]
 

@@ -90,8 +90,15 @@ def test_list_of_lines_is_bounded_and_keeps_what_matters(read):
 
 @pytest.mark.parametrize(
     "row",
-    ["Total,5,2.5", "Larch,,", "Larch,NA,NA", "All Saints,6,9", "Larch,5", "Larch,5,lost", "Larch,lost,5", "#7,1,1"]
-    + [
+    [
+        "Total,5,2.5",
+        "Larch,,",
+        "Larch,NA,NA",
+        "All Saints,6,9",
+        "Larch,5",
+        "Larch,5,lost",
+        "Larch,lost,5",
+        "#7,1,1",
         "Larch,**,**",
         "Larch,absent,sick",
         "All the Elms,5.5,3",

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from unicodedata import normalize
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from lloydlab.tables.cells import Cells, is_missing, levels_of
 from lloydlab.tables.parse.numbers import Parsed, by_level
 
 MAX_LEVELS = 12
-_MIN_LEVELS = 3
+_MIN_LEVELS, _RARE_SHARE = 3, 0.01
 _UN = "(?:un|dis|in|not )"
 # Each scale's steps, lowest first. An underscore is any word, so long as it is the same in every answer.
 _SCALES = [
@@ -49,11 +50,11 @@ _NO_ANSWER = re.compile(
 
 
 def _plain(level: str) -> str:
-    return " ".join(level.casefold().replace("’", "'").split())
+    return " ".join(normalize("NFKC", level).casefold().replace("’", "'").split()).rstrip(".") or level
 
 
-def usual_orders(columns: Mapping[int, Sequence[str]]) -> dict[int, list[str]]:
-    """The order of each column whose levels are the steps of a usual scale.
+def usual_orders(columns: Mapping[int, Mapping[str, int]]) -> dict[int, list[str]]:
+    """The order of each column whose levels, given with their counts, are the steps of a usual scale.
 
     Questions on one scale share an order, so that an answer counts the same where nobody chose some other one.
     """
@@ -64,7 +65,15 @@ def usual_orders(columns: Mapping[int, Sequence[str]]) -> dict[int, list[str]]:
             scale_of[index] = found[0]
             steps[found[0]] |= {_plain(level): (step, level) for level, step in found[1].items()}
     orders = {key: [level for _, level in sorted(found.values())] for key, found in steps.items()}
-    return {index: orders[key] for index, key in scale_of.items() if len(orders[key]) >= _MIN_LEVELS}
+    orders = {key: order for key, order in orders.items() if len(order) >= _MIN_LEVELS}
+    for index in columns.keys() - scale_of.keys():  # A few odd answers must not cost a survey one of its questions.
+        n_rows = sum(columns[index].values())
+        answers = {_plain(level): n for level, n in columns[index].items() if not _is_no_answer(level)}
+        for key in orders:
+            odd = [n for level, n in answers.items() if level not in steps[key]]
+            if max(odd, default=0) <= max(2, _RARE_SHARE * n_rows) and 2 * (sum(answers.values()) - sum(odd)) > n_rows:
+                scale_of[index] = key
+    return {index: orders[key] for index, key in scale_of.items() if key in orders}
 
 
 @lru_cache(maxsize=256)  # Thousands of columns may have the same levels.

@@ -176,7 +176,7 @@ def _ranks(source: Source, order: list[str]) -> Parsed:
 def _order_scales(sources: list[Source], described: list[Described], options: ReadOptions) -> None:
     """Make ordinal the categories on a usual scale. A lone one is no survey, so it waits to be switched on."""
     levels = {
-        index: each.column.levels
+        index: dict(zip(each.column.levels, each.column.histogram, strict=True))
         for index, (source, each) in enumerate(zip(sources, described, strict=True))
         if 0 < len(each.column.levels) <= MAX_LEVELS and source.kind is None and source.name not in options.orders
     }

@@ -4,7 +4,7 @@ import { chartSection } from "../../lib/charts.js";
 import { h, quietButton, section, select, table } from "../../lib/dom.js";
 import { number, percent } from "../../lib/format.js";
 import { named } from "../../lib/palette.js";
-import { state } from "../store/state.js";
+import { state, watch } from "../store/state.js";
 import { about, part, pick, sampled } from "./parts.js";
 
 const PAGE = 15;
@@ -56,5 +56,10 @@ export function profilesPanel() {
   };
   const spread = part("profiles", "distribution", distributionRequest, distribution);
   const thresholds = part("profiles", "rules", () => about("rules"), rules);
-  return h("div.halves", part("profiles", "profile", heatRequest, heatMap), h("div.stack", spread, thresholds));
+  const means = part("profiles", "profile", heatRequest, heatMap);
+  // A table of nothing but vectors has no column to profile.
+  watch(["profile.value"], (profile) => {
+    means.hidden = spread.hidden = profile?.result.n_columns === 0;
+  });
+  return h("div.halves", means, h("div.stack", spread, thresholds));
 }
