@@ -61,7 +61,7 @@ PANELS: dict[str, Callable[[Clustering], int]] = {
     "CSV": lambda c: downloaded(rows_csv(c.labelled)),
     "xlsx, first rows": lambda c: downloaded(first_two(rows_xlsx(c.labelled))),
     "xlsx": lambda c: downloaded(rows_xlsx(c.labelled)),
-    "Report": lambda c: downloaded(report.report(c, Context("table.csv"))),
+    "Report": lambda c: downloaded(report(c, Context("table.csv"))),
     "Model": lambda c: len(Model.of(c).to_json()),
 }
 

@@ -38,12 +38,17 @@ def python(*words: object) -> bytes:
     return subprocess.check_output([sys.executable, *map(str, words)])
 
 
-def over_http(client: Client, table: Path, output: Path) -> list[float]:
+def elbow_costs(client: Client, dataset: str, **settings: str) -> list[float]:
+    job = client.call("POST", f"datasets/{dataset}/elbow", {"k_max": K_MAX, **settings})
+    return client.ended(job["id"])["result"]["costs"]
+
+
+def over_http(client: Client, table: Path, output: Path) -> str:
     dataset = client.upload(table.read_bytes())
-    job = client.ended(client.call("POST", f"datasets/{dataset}/elbow", {"k_max": K_MAX})["id"])
+    elbow_costs(client, dataset)
     session = client.call("POST", "sessions", {"dataset_id": dataset, "k": K})["id"]
     output.write_bytes(client.get(f"/api/sessions/{session}/export.csv").content)
-    return job["result"]["costs"]
+    return dataset
 
 
 def by_commands(table: Path, output: Path) -> None:
@@ -57,7 +62,8 @@ def compare(name: str, folder: Path, client: Client) -> None:
     pd.DataFrame(values.round(4)).add_prefix("x").to_csv(table, index=False)
     whole, printed = timed(lambda: python("-c", USUAL_SCRIPT, table, output))
     after_imports, their_costs = json.loads(printed)
-    http, costs = timed(lambda: over_http(client, table, output))
+    http, dataset = timed(lambda: over_http(client, table, output))
+    costs = elbow_costs(client, dataset, scale="standard")  # Costs compare only under the script's scaling.
     exported = output.read_bytes()
     commands, _ = timed(lambda: by_commands(table, output))
     assert output.read_bytes() == exported

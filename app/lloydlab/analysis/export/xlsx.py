@@ -1,7 +1,7 @@
 """The rows with their clusters as an Excel workbook, streamed.
 
 XlsxWriter makes the workbook and its header row. It needs a Python call for each cell and sends nothing before the
-last, so Arrow writes the other rows into its sheet, a block at a time. That is ten times as fast (`benchmarks.panels`).
+last, so Arrow writes the other rows into its sheet, a block at a time. That is about ten times as fast.
 """
 
 import io
