@@ -123,6 +123,17 @@ def test_a_late_answer_never_replaces_a_newer_picture(bench):
     assert len(bench.sizes()) == 6
 
 
+def test_a_setting_that_is_being_typed_outlasts_a_slow_session(bench):
+    page, held = bench.open("/samples/students").page, []
+    page.route("**/api/sessions", lambda route: held.append(route), times=1)
+    bench.press("One cluster more")
+    page.get_by_label("Seed").fill("42")
+    until(lambda: bench.traces() and held).pop().continue_()
+    until(lambda: len(bench.sizes()) == 4)
+    page.keyboard.press("Tab")
+    until(lambda: bench.api()["seed"] == 42)
+
+
 def test_no_name_is_lost_to_a_slow_answer(bench):
     page, held = bench.open("/samples/students").page, []
     page.route(

@@ -15,6 +15,7 @@ from lloydlab.tables.parse.dates import UNIX_SECONDS, WITH_HOURS, WITHOUT_HOURS
 _N_SAMPLED = 5000
 _MIN_EXPECTED_TIES = 25
 """Measurements would tie this often in so narrow a range, so values that never do were handed out one by one."""
+_MIN_LETTERED, _LETTERED_SHARE = 3, 0.01
 _CODE = re.compile(
     r"^(id|uid)\b|\b(id|uid|uuid|sku|isbn|ean|upc|gtin|ssn|pin|plz|cep|fips|iso|naics|ncid|key|(?<!of )code)( \d+)?$"
     r"|\b(zip|zipcode|postcode|postal|postleitzahl|identifier)\b|^(código|codigo|code|cod) |\b(iso|fips) \w+$"
@@ -185,6 +186,22 @@ def _numbers_blocks_of_rows(column: Evidence) -> bool:
     return bool(is_blocked) and column.header is not None and column.may_be_code
 
 
+def _has_lettered_codes(column: Evidence) -> bool:
+    """Tickets such as 113803 beside PC 17599. One slip of the hand proves nothing, nor does a repeated word."""
+    is_unread = np.isnan(column.values[:_N_SAMPLED])
+    if not is_text(column.cells) or not column.may_be_code or not is_unread.any():
+        return False
+    unread = column.cells.slice(0, _N_SAMPLED).filter(is_unread).unique()
+    codes = unread.filter(pc.match_substring_regex(unread, r"^\s*\pL.*\d{3}\s*$"))
+    return len(codes) >= max(_MIN_LETTERED, _LETTERED_SHARE * len(is_unread))
+
+
+def _is_year(column: Evidence) -> bool:
+    """1987 or 87. Small numbers count years of school or of a study."""
+    is_in_range = 1500 <= column.low <= column.high <= 2200 or 50 <= column.low <= column.high <= 99
+    return is_in_range and bool(_YEAR.fullmatch(column.words))
+
+
 def _has_few_levels(column: Evidence) -> bool:
     return column.low >= -1 and column.high <= 100 and 2 * column.n_distinct <= len(column.sample)
 
@@ -216,16 +233,13 @@ _ROLES_OF_WHOLE_NUMBERS = (
     Role(_is_unix_time, "date", "A Unix time."),
     Role(_is_known_answer, "category", "Its name says that it is the known answer."),
     Role(_is_named_as_groups, "category", "Its name says that its numbers stand for groups."),
-    Role(
-        lambda column: _YEAR.fullmatch(column.words) and column.low >= 1500 and column.high <= 2200,
-        "number",
-        "A calendar year, which says when a row was recorded.",
-    ),
+    Role(_is_year, "number", "A calendar year, which says when a row was recorded."),
     Role(
         lambda column: _PART_OF_DATE.fullmatch(column.words) and column.low >= 1 and column.high <= 31,
         "number",
         "Part of a date, which says when a row was recorded.",
     ),
+    Role(_has_lettered_codes, "id", "Many of its numbers have letters in front: they look like IDs.", True),
     Role(_is_unit_of_study, "id", _CODE_REASON, True),
     Role(_is_numbered, "id", _CODE_REASON, True),
     Role(_is_long_and_of_one_length, "id", "Long numbers of one length: they look like IDs.", True),

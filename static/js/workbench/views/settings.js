@@ -26,6 +26,11 @@ function skewedFeatures() {
     .map(({ name }) => name);
 }
 
+/** What is being typed is not drawn over when a session arrives. */
+function markTyping({ type, target }) {
+  target.toggleAttribute("data-typing", type === "input");
+}
+
 function onChange({ target }) {
   if (!target.name) return;
   if (!target.checkValidity()) {
@@ -40,7 +45,8 @@ function drawSettings() {
   const byHand = Array.isArray(settings.init);
   $("init").lastChild.hidden = !byHand;
   for (const setting of SETTINGS) {
-    const input = write(elements.namedItem(setting.name), settings[setting.name]);
+    const input = elements.namedItem(setting.name);
+    if (!input.hasAttribute("data-typing")) write(input, settings[setting.name]);
     input.closest(".setting, label").hidden = !applies(setting, settings);
   }
   if (byHand) $("init").value = BY_HAND;
@@ -58,6 +64,7 @@ export function setUpSettings() {
   const { choices } = SETTINGS.find(({ name }) => name === "init");
   $("init").append(...[...choices, BY_HAND].map((name) => h("option", name)));
   addControls();
+  for (const type of ["input", "change", "focusout"]) $("settings").addEventListener(type, markTyping);
   $("settings").onchange = onChange;
   $("settings").onsubmit = (event) => event.preventDefault();
   $("fewer").onclick = () => settingsOf(state).k > 1 && change({ k: settingsOf(state).k - 1 });
