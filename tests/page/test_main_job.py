@@ -41,7 +41,7 @@ def test_from_a_file_to_its_clusters(bench):
 def test_back_play_the_scrubber_and_the_browsers_own_back(bench):
     page = bench.open("/samples/students").page
     bench.press("Play")
-    bench.says("Iteration 2")
+    until(lambda: "Iteration 2" in page.inner_text("#story"))  # `expect` can sleep through a passing state.
     page.keyboard.press("f")
     expect(page.locator("#next")).to_have_attribute("aria-disabled", "true")
     page.locator("#scrubber").fill("2")
