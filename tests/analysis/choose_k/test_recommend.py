@@ -33,6 +33,14 @@ def test_without_groups_there_is_still_a_way_to_slice(shape):
     assert f"As a way to slice the rows, use K = {choice.recommended_k}," in choice.reason
 
 
+@pytest.mark.parametrize("n_rows", [18, 30])
+def test_a_small_table_is_not_cut_into_pairs(n_rows):
+    for seed in range(20):
+        choice = choose_k(np.random.default_rng(seed).uniform(size=(n_rows, 2)))
+        sizes = {k: round(share * n_rows) for k, share in choice.values("smallest").items() if k > 1}
+        assert choice.k > 1 or sizes[choice.recommended_k] >= min(5, max(sizes.values()))
+
+
 @pytest.mark.parametrize("method", ["sweep", "doubling"])
 @pytest.mark.parametrize(
     ("k_min", "k_max", "allowed"), [(4, 6, [5]), (2, 3, [2, 3]), (7, 9, [7, 8, 9]), (13, None, [13])]

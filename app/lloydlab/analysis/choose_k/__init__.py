@@ -47,4 +47,4 @@ def choose(
     seen = suggest(fits.choice(), points.n_rows, n_whitened, turn)
     ks = candidates(seen.k or 1, settings, limit)
     fits.probe(ks if settings.k_min else ks[:1], 1)  # Only a range that was given is worth fits of its own.
-    return recommend(replace(seen, **fits.measured()), ks)
+    return recommend(replace(seen, **fits.measured()), ks, points.n_rows)

@@ -2,13 +2,14 @@
 
 Where the groups are clear, it is their number. Otherwise it is the K with the best product of silhouette, stability and
 the fourth root of the variance explained, from the number of groups seen (at least 2) up to 10. A K with a cluster
-under 2% of the rows is passed over, unless it is the number seen.
+under 2% of the rows, or under 5 rows, is passed over, unless it is the number seen.
 """
 
 from dataclasses import replace
 from itertools import pairwise
 
 from lloydlab.analysis.choose_k.choice import Choice
+from lloydlab.analysis.choose_k.density_gaps import SMALLEST_GROUP
 from lloydlab.analysis.choose_k.resamples import STABILITY_WORDS
 from lloydlab.analysis.choose_k.sweep import FIRST_RANGE
 from lloydlab.formatting import band, percent
@@ -25,14 +26,16 @@ def candidates(n_groups: int, wanted: KRange, limit: int) -> range:
     return range(least, (limit if wanted.k_min and wanted.k_max else min(max(FIRST_RANGE, least, n_groups), limit)) + 1)
 
 
-def recommend(choice: Choice, ks: range) -> Choice:
+def recommend(choice: Choice, ks: range, n_rows: int) -> Choice:
     """The choice with the best of those `ks` that were tried, and a reason that ends by naming it."""
     explained, silhouettes = choice.values("explained"), choice.values("silhouette")
     stability, smallest = choice.values("stability"), choice.values("smallest")
+    least = max(SMALLEST_SHARE, SMALLEST_GROUP / n_rows)
 
-    def merit(k: int) -> tuple[bool, bool, float]:
+    def merit(k: int) -> tuple[bool, float, float]:
         product = silhouettes.get(k, 0) * stability.get(k, 1) * max(explained[k], 0) ** EXPLAINED_POWER
-        return k == choice.k and choice.verdict == "clear", k == choice.k or smallest[k] >= SMALLEST_SHARE, product
+        size = least if k == choice.k else min(smallest[k], least)  # Where all are too small, the largest wins.
+        return k == choice.k and choice.verdict == "clear", size, product
 
     best = max((k for k in choice.ks if k in ks), key=merit)
     opening = "As a way to slice the rows, use" if choice.verdict == "none" else "Use"
