@@ -37,8 +37,7 @@ def test_centroids_glide_unless_motion_is_reduced(visit, motion, glides):
 
 def test_centroids_are_placed_dragged_and_removed_by_hand(bench):
     page = bench.open("/samples/dozen").page
-    bench.press("Place by hand")
-    expect(page.locator(".handle")).to_have_count(3)
+    bench.place_by_hand()
 
     def pixel(x, y):
         script = """([x, y]) => {

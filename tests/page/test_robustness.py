@@ -152,8 +152,7 @@ def test_no_name_is_lost_to_a_slow_answer(bench):
 def test_a_log_axis_has_room_for_zero_and_centroids_land_where_they_are_put(bench):
     page = bench.upload("a,b\n" + "".join(f"{i % 7 and int(1.4**i)},{i * i % 11}\n" for i in range(40))).page
     bench.says("a (log)", "#scatter")
-    bench.press("Place by hand")
-    expect(page.locator(".handle")).to_have_count(3)
+    bench.place_by_hand()
     tick, frame = (
         page.locator("#scatter .xtick text", has_text="1,000").first.bounding_box(),
         page.locator("#scatter").bounding_box(),

@@ -4,6 +4,8 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from tests.live import until
+
 
 class Workbench:
     def __init__(self, page, origin):
@@ -56,6 +58,12 @@ class Workbench:
     def api(self, path=""):
         """What the API says of the session on screen."""
         return self.page.request.get(f"/api{urlsplit(self.page.url).path}{path}").json()
+
+    def place_by_hand(self):
+        """The editor's line takes room from the plot, which is drawn again a frame later."""
+        self.press("Place by hand")
+        expect(self.page.locator(".handle")).to_have_count(3)
+        until(lambda: self.page.evaluate("Math.abs(scatter._fullLayout.height - scatter.clientHeight) <= 1"))
 
     def click_point(self, plot, index):
         point = self.page.locator(f"{plot} .scatterlayer .trace").first.locator(".point").nth(index)
