@@ -1,4 +1,4 @@
--- Format 2. A change here needs a new number, a migration in store.py, and a new fixture in tests/fixtures/.
+-- Format 2. A change here needs a new number, a step in migrations.py, and a new fixture in tests/fixtures/.
 
 -- Tokens that were issued, by their SHA-256. A browser's cookie needs no row: its hash is its owner.
 CREATE TABLE tokens (hash TEXT PRIMARY KEY, owner TEXT NOT NULL);

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lloydlab.analysis.explain.summaries import matrix_columns
 from lloydlab.errors import BadInput
 from lloydlab.formatting import listed, percent
 from lloydlab.tables.cells import Floats
@@ -58,7 +59,7 @@ class Axes:
 def display_axes(recipe: Recipe, matrix: Floats, names: Sequence[str] | None = None) -> Axes:
     """The named features or components. By default up to three features are themselves, and more are PC1 to PC3."""
     columns = {name: index for index, name in enumerate(recipe.matrix_names)}
-    owners = [feature for feature in recipe.in_parts.features for _ in range(feature.width)]
+    owners = [feature for feature, _ in matrix_columns(recipe)]
     components = [name + "′" * (name in columns) for name in COMPONENTS[: recipe.width]]
     if names is None:
         names = list(columns) if recipe.width <= 3 else components

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lloydlab.formatting import SECONDS_A_DAY
 from lloydlab.tables.cells import Cells, Floats, copy_into, is_missing, is_text, levels_of, sample
 from lloydlab.tables.parse.numbers import Parsed, by_level
 
@@ -31,7 +32,7 @@ _PATTERNS = (
 _DURATION = r"^(?:(?P<day>\d{1,6}) days?,? )?(?:(?P<hour>\d{1,6}):)?(?P<minute>\d{1,4}):(?P<second>[0-5]\d(?:\.\d+)?)$"
 _DATE_OR_DURATION = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", each) for each in (*_PATTERNS, _DURATION)), re.ASCII)
 WITH_HOURS, WITHOUT_HOURS = "h:mm:ss", "m:ss"
-UNIX_SECONDS = 3e8, 2.2e9
+_UNIX_SECONDS = 3e8, 2.2e9
 """From 1979 to 2039."""
 
 
@@ -46,18 +47,23 @@ def parse_durations(cells: Cells) -> Parsed | None:
         return None
     codes, distinct = levels_of(cells)
     parts = _parts(distinct, _DURATION)
-    seconds = np.nansum([86_400 * parts["day"], 3600 * parts["hour"]], axis=0) + 60 * parts["minute"] + parts["second"]
+    whole_hours = np.nansum([SECONDS_A_DAY * parts["day"], 3600 * parts["hour"]], axis=0)
+    seconds = whole_hours + 60 * parts["minute"] + parts["second"]
     unit = WITHOUT_HOURS if np.isnan(parts["hour"]).all() else WITH_HOURS
     return replace(by_level(seconds, codes, distinct), units=frozenset({unit}), is_decorated=True)
 
 
+def unix_ticks(low: float, high: float) -> float | None:
+    """The ticks a second with which both ends are Unix times; None if they are out of range."""
+    earliest, latest = _UNIX_SECONDS
+    return next((ticks for ticks in (1, 1e3, 1e6, 1e9) if earliest <= low / ticks and high / ticks <= latest), None)
+
+
 def from_unix(numbers: Parsed) -> Parsed | None:
     """Dates from seconds since 1970, or from their thousandths, millionths or billionths; None if out of range."""
-    low, high = float(np.fmin.reduce(numbers.values)), float(np.fmax.reduce(numbers.values))
-    for per_second in 1, 1e3, 1e6, 1e9:
-        if UNIX_SECONDS[0] <= low / per_second and high / per_second <= UNIX_SECONDS[1]:
-            return Parsed(numbers.values / (86_400 * per_second), "unix", is_date=True, strays=numbers.strays)
-    return None
+    if not (ticks := unix_ticks(float(np.fmin.reduce(numbers.values)), float(np.fmax.reduce(numbers.values)))):
+        return None
+    return Parsed(numbers.values / (SECONDS_A_DAY * ticks), "unix", is_date=True, strays=numbers.strays)
 
 
 def parse_dates(cells: Cells, order: str | None = None) -> Parsed | None:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from lloydlab.tables.cells import Cells, Floats, bytes_of, is_text
-from lloydlab.tables.parse.dates import UNIX_SECONDS, WITH_HOURS, WITHOUT_HOURS
+from lloydlab.tables.parse.dates import WITH_HOURS, WITHOUT_HOURS, unix_ticks
 
 _N_SAMPLED = 5000
 _MIN_EXPECTED_TIES = 25
@@ -135,10 +135,9 @@ def _is_saved_index(column: Evidence) -> bool:
 
 def _is_unix_time(column: Evidence) -> bool:
     """In range, and either in order on whole minutes or named as a time."""
-    unit = next((each for each in (1, 1e3, 1e6, 1e9) if UNIX_SECONDS[0] <= column.low / each <= UNIX_SECONDS[1]), 0)
-    if not unit or column.high / unit > UNIX_SECONDS[1]:
+    if not (ticks := unix_ticks(column.low, column.high)):
         return False
-    is_on_the_minute = column.is_ascending and not (column.sample % (60 * unit)).any()
+    is_on_the_minute = column.is_ascending and not (column.sample % (60 * ticks)).any()
     return is_on_the_minute or bool(_TIME.search(column.words))
 
 

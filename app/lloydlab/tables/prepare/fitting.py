@@ -27,7 +27,7 @@ Scaled = list[tuple[Feature, float]]
 
 
 def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Recipe:
-    """Measure what the settings needs, on the rows that stay. O(rows x features)."""
+    """Measure what the settings need, on the rows that stay. O(rows x features)."""
     settings = settings or PreparationSettings()
     names = _checked_features(table, settings)
     keep = np.ones(table.n_rows, np.bool_)
@@ -157,7 +157,8 @@ def _fit_vector(table: Table, name: str, rows: Rows, variance: float, settings: 
     """One divisor keeps its numbers in proportion, and makes them together vary as much as one number feature."""
     fills, own = [], 0.0
     for values in table.vectors(name).T:  # One at a time, so that the vectors are never copied.
-        present = values[rows][~np.isnan(values[rows])].astype(np.float64)
+        kept = values[rows]
+        present = kept[~np.isnan(kept)].astype(np.float64)
         fills.append(float(present.mean()) if len(present) and settings.blanks != "zero" else 0.0)
         own += float(present.var()) if len(present) else 0.0
     divisor = 1.0 if settings.scale == "none" else float(np.sqrt(own / variance)) or 1.0

@@ -82,12 +82,12 @@ def _to_table(grid: Grid, watch: ProgressCallback) -> Table:
     names = _unique_names(grid.headers)
     for name in {*options.kinds, *options.orders, *options.missing} - {*names, EVERY_COLUMN}:
         raise BadInput(f"The table has no column “{name[:60]}”. Its columns are {listed(names, 12)}.")
-    sources = _sources(grid, names, options)
-    parsed = _parse_columns(sources, grid, options, portion(watch, 0, 0.7))
+    sources = _sources(grid, names)
+    parsed = _parse_columns(sources, grid, portion(watch, 0, 0.7))
     if grid.reading.format in ("text", "workbook") and leave_out_totals(grid, parsed):
         del parsed  # What is left may read differently.
-        sources = _sources(grid, names, options)
-        parsed = _parse_columns(sources, grid, options, no_progress)
+        sources = _sources(grid, names)
+        parsed = _parse_columns(sources, grid, no_progress)
 
     described = _for_each_column(lambda index: describe(sources[index], parsed[index]), grid, portion(watch, 0.7, 1))
     _order_scales(sources, described, options)
@@ -121,8 +121,8 @@ def _for_each_column(work: Callable[[int], T], grid: Grid, watch: ProgressCallba
     return results
 
 
-def _sources(grid: Grid, names: list[str], options: ReadOptions) -> list[Source]:
-    sources = []
+def _sources(grid: Grid, names: list[str]) -> list[Source]:
+    options, sources = grid.options, []
     for index, (name, header, cells) in enumerate(zip(names, grid.headers, grid.columns, strict=True)):
         kind, codes = options.kinds.get(name, options.kinds.get(EVERY_COLUMN)), options.codes_for_missing(name)
         if kind is None and index in grid.categories:
@@ -132,12 +132,10 @@ def _sources(grid: Grid, names: list[str], options: ReadOptions) -> list[Source]
     return sources
 
 
-def _parse_columns(
-    sources: list[Source], grid: Grid, options: ReadOptions, watch: ProgressCallback
-) -> list[Parsed | None]:
+def _parse_columns(sources: list[Source], grid: Grid, watch: ProgressCallback) -> list[Parsed | None]:
     """Each column settles its own decimal mark. One that cannot, as with 1,250, follows the others if they agree."""
 
-    def values(index: int, options: ReadOptions = options) -> Parsed | None:
+    def values(index: int, options: ReadOptions = grid.options) -> Parsed | None:
         source = sources[index]
         if order := options.orders.get(source.name):
             return _ranks(source, order)
@@ -151,7 +149,7 @@ def _parse_columns(
 
     parsed = _for_each_column(values, grid, watch)
     proved = {each.notation for each in parsed if each and not each.guessed}
-    agreed = options
+    agreed = grid.options
     if len(marks := proved & {".", ","}) == 1:
         agreed = replace(agreed, decimal="," if "," in marks else ".")
     if len(orders := proved & {"dmy", "mdy"}) == 1:
