@@ -15,6 +15,7 @@ import requests
 from distributed import Client
 
 from tests import live
+from tests.orders import orders
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]}
@@ -40,6 +41,7 @@ def runnable(addresses, customers, monkeypatch):
     server, replacements = addresses
     Path("datasets").symlink_to(ROOT / "datasets")
     shutil.copy("customers.csv", "next-month.csv")
+    orders().to_csv("orders.csv", index=False)
     for folder in map(Path, ["events", "june", "backup"]):
         folder.mkdir()
         if folder.name != "backup":

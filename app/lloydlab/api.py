@@ -31,7 +31,9 @@ from lloydlab.formatting import SECONDS_A_DAY, counted, percent
 from lloydlab.progress import ProgressCallback, no_progress, portion
 from lloydlab.settings.clustering import ElbowSettings, FitSettings
 from lloydlab.settings.fields import declared
-from lloydlab.tables import ReadOptions, Table, from_frame, read_table
+from lloydlab.settings.shaping import RollupSettings
+from lloydlab.tables import ReadOptions, Table, from_frame, read_table, roll_up
+from lloydlab.tables.prepare.fitting import without_columns
 from lloydlab.tables.read.limits import OWN_FILE
 
 Data = Any
@@ -42,22 +44,29 @@ def cluster(
     source: Data,
     k: int | None = None,
     *,
+    per: str | None = None,
+    exclude: str | Iterable[str] = (),
     read: ReadOptions | None = None,
     watch: ProgressCallback = no_progress,
     **settings: Any,
 ) -> "Result":
     """Read, prepare and cluster a table, as the page does. `watch` is called with the share of the work that is done.
 
+    `per` rolls the table up to one row for each value of a column. `exclude` names columns not to cluster on.
     The other keywords are the options of `lloydlab fit`:
     """
-    checked = FitSettings.of({"k": k, **settings})
-    table = _as_table(source, read, watch=portion(watch, 0, 0.2))
+    own = {name: settings.pop(name) for name in declared(RollupSettings) if name in settings}
+    rollup, checked = RollupSettings.of({"by": per, **own}), FitSettings.of({"k": k, **settings})
+    table = roll_up(_as_table(source, read, need_numbers=not rollup.by, watch=portion(watch, 0, 0.2)), rollup)
+    checked = without_columns(table, checked, [exclude] if isinstance(exclude, str) else list(exclude))
     clustering, choice = pipeline.cluster(pipeline.Source(table), checked, portion(watch, 0.2, 1))
     return Result(clustering, Context(Path(source).name if isinstance(source, str | Path) else None, read, choice))
 
 
 cluster.__doc__ = f"{cluster.__doc__}" + "".join(
-    f"\n    {name}={setting.default!r}: {setting.help}" for name, setting in declared(FitSettings).items()
+    f"\n    {name}={setting.default!r}: {setting.help}"
+    for name, setting in (declared(FitSettings) | declared(RollupSettings)).items()
+    if name != "by"
 )
 
 

@@ -49,3 +49,8 @@ def listed(names: Sequence[str], limit: int = 3) -> str:
 def band(value: float, bands: Sequence[tuple[float, str]]) -> str:
     """The word of the first band whose least value is reached by a score as it is shown."""
     return next(word for least, word in bands if round(value, 2) >= least)
+
+
+def plain(value: object) -> object:
+    """For JSON: a dataclass as its fields, and a date as its text."""
+    return getattr(value, "__dict__", None) or str(value)

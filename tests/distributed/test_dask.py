@@ -180,3 +180,22 @@ def test_a_wild_value_that_the_sample_misses_is_clipped(on_cluster, folder):
     found = json.loads(on_cluster("fit parts -f a,b,c -k 4 --json").stdout)
     assert min(found["sizes"]) > 1000
     assert "1 column clipped" in found["preparation"]
+
+
+@pytest.mark.parametrize("where", ["b < 5", "seq >= 5700"], ids=["most rows", "too few for a plain sample"])
+def test_filters_and_weights_give_what_they_do_in_memory(folder, on_cluster, lloydlab, where):
+    words = f"-k 3 -f a,b,c --scale standard --weights c=4 --where {where.replace(' ', '')} --json"
+    there, here = (
+        json.loads(on_cluster(f"fit parts {words} -o out").stdout),
+        json.loads(lloydlab("fit", "whole.csv", *words.split()).stdout),
+    )
+    assert (there["n_rows"], there["cost"]) == (len(folder.query(where)), pytest.approx(here["cost"], rel=1e-6))
+    assert pd.read_parquet("out/1.parquet").left_out.notna().tolist() == (~folder[:2500].eval(where)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [("--per seq", "--per"), ("--derived sum(a,b)", "derived"), ("--exclude-rows 1", "exclude_rows")],
+)
+def test_what_dask_cannot_do_is_refused_by_name(folder, on_cluster, words, name):
+    assert name in on_cluster(f"fit parts -k 2 {words}", code=2 if name == "--per" else 1).stderr

@@ -14,6 +14,7 @@ from lloydlab.engine.assignment import assign
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
+from lloydlab.formatting import listed
 from lloydlab.settings.clustering import Settings
 from lloydlab.tables import Recipe, Table
 from lloydlab.tables.cells import Flags, Indexes
@@ -66,12 +67,20 @@ class Prepared:
 
     @staticmethod
     def of(table: Table, recipe: Recipe) -> "Prepared":
+        table = recipe.shaped(table)
         matrix, kept = recipe.apply(table)
         return Prepared(table, recipe, Points(matrix), kept)
 
     def plan(self, settings: Settings) -> Plan:
         """The engine's share of the settings, with any given centroids in the scaled space."""
         plan = settings.only(Plan)
+        if self.recipe.changes.n_rows_left_out and len(self.kept) < plan.k:
+            filters = listed([each.condition.sentence for each in self.recipe.filters])
+            cause = f"after the filter {filters}" if filters else "once the others are left out"
+            raise BadInput(
+                f"K is {plan.k}, but only {len(self.kept):,} of {self.table.n_rows:,} rows are left {cause}. "
+                "Keep more rows, or choose a smaller K."
+            )
         if isinstance(plan.init, str):
             return plan
         scaled = plan.init if settings.scaled else self.recipe.from_units(plan.init)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.export.command import ROWS_FILE, rows_file
 from lloydlab.analysis.export.csv import centroids_csv, history_csv, rows_csv
 from lloydlab.analysis.export.report import Context, report
 from lloydlab.analysis.export.xlsx import rows_xlsx
@@ -41,4 +42,7 @@ DOWNLOADS = {
         lambda c, _: centroids_csv(c),
     ),
     "history.csv": Download("Iteration history", "Every step's cost and centroids.", CSV, lambda c, _: history_csv(c)),
+    ROWS_FILE: Download(
+        "Rows set aside", "Their numbers, from 0, for `--exclude-rows`.", "text/plain", lambda c, _: rows_file(c)
+    ),
 }

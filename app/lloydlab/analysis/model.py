@@ -1,24 +1,24 @@
 """A clustering without its rows: saved as JSON, and applied to other tables."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from lloydlab import __version__
 from lloydlab.analysis.clustering import Clustering, Labelled
-from lloydlab.analysis.explain.notes import changes_in_words
+from lloydlab.analysis.explain.notes import changes_in_words, rollup_in_words
 from lloydlab.analysis.export.rows import rows_for
 from lloydlab.engine.arrays import Floats, Integers, Labels
 from lloydlab.engine.assignment import assign
 from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
 from lloydlab.files import write_whole
-from lloydlab.formatting import listed, percent
+from lloydlab.formatting import counted, listed, percent
 from lloydlab.tables import Changes, Recipe, Table
 from lloydlab.tables.cells import Flags
-from lloydlab.tables.prepare.recipe import is_read_alike
+from lloydlab.tables.prepare.inputs import is_read_alike
 
 FORMAT, FORMAT_VERSION = "lloydlab-model", 2
 
@@ -77,11 +77,12 @@ class Model:
     @classmethod
     def of(cls, clustering: Clustering) -> "Model":
         centroids, sizes = clustering.centroids.tolist(), clustering.step.sizes.tolist()
-        return cls(clustering.recipe, centroids, clustering.names, sizes, far_distance(clustering.distances))
+        recipe = replace(clustering.recipe, exclude_rows=[], only_rows=[])
+        return cls(recipe, centroids, clustering.names, sizes, far_distance(clustering.distances))
 
     def to_json(self) -> bytes:
         stored = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__, **asdict(self)}
-        return json.dumps(stored, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n"
+        return json.dumps(stored, indent=1, ensure_ascii=False, allow_nan=False, default=str).encode() + b"\n"
 
     @classmethod
     def from_json(cls, data: bytes | str) -> "Model":
@@ -123,8 +124,8 @@ class Model:
         sizes, n_far = (
             np.bincount(of, minlength=len(self.names)) for of in (labelled.labels, labelled.labels[labelled.far])
         )
-        summary = self.summarise(sizes, n_far, labelled.recipe.changes_to(table), self.warnings_about(table))
-        return Assigned(labelled, summary)
+        changes, warnings = labelled.recipe.changes_to(labelled.table), self.warnings_about(labelled.table)
+        return Assigned(labelled, self.summarise(sizes, n_far, changes, warnings))
 
     def warnings_about(self, table: Table) -> list[str]:
         """The table's own, and where they do not hold for this model."""
@@ -134,10 +135,12 @@ class Model:
             f"The model reads {listed(names)} as its own table was read. Codes for missing, and cells with more "
             "than a number, count as they did there."
         )
-        return table.summary.warnings + [caveat] * bool(names and table.summary.warnings)
+        rolled = [rollup_in_words(table.summary.rollup, table.n_rows)] if table.summary.rollup else []
+        return [*rolled, *table.summary.warnings, *[caveat] * bool(names and table.summary.warnings)]
 
     def label(self, table: Table) -> Labelled:
         recipe = self.recipe.renamed_for(table)
+        table = recipe.shaped(table)
         matrix, kept = recipe.apply(table)
         labels, squares = assign(Points(matrix), self.centroids) if len(kept) else (np.empty(0, np.int32), np.empty(0))
         distances = np.sqrt(squares)
@@ -150,6 +153,11 @@ class Model:
         columns = zip(self.names, sizes.tolist(), shares, before, n_far.tolist(), strict=True)
         clusters = [ClusterShare(cluster, *fields) for cluster, fields in enumerate(columns)]
         warnings = [*warnings, *changes_in_words(changes)]
+        if n_set_aside := self.recipe.changes.n_set_aside:
+            warnings.append(
+                f"The model was fitted with {counted(n_set_aside, 'row')} set aside by number. "
+                "Numbers say nothing of another file, so rows like those are assigned too."
+            )
         if all_far > 0.05 * n_kept:
             warnings.append(
                 f"{percent(all_far / n_kept)} of the rows are far from every centroid, against at most 1% of the "
@@ -173,6 +181,16 @@ class Model:
                 and not (f.fills and f.low is not None)
                 and f.notation in ((None, "dmy", "mdy", "unix") if f.kind == "date" else (None, ".", ","))
                 for f in features
+            ),
+            "recipe.rollup": not (rollup := self.recipe.rollup)
+            or all(
+                {each.column, each.over} <= {*rollup.inputs, None} and each.over in [*rollup.levels, None]
+                for each in rollup.measures
+            ),
+            "recipe.derived": all([i.name for i in d.inputs] == d.asked.columns for d in self.recipe.derived),
+            "recipe.filters": all(
+                len(f.numbers) == (0 if f.column.kind == "category" else len(f.condition.texts))
+                for f in self.recipe.filters
             ),
             "centroids": k > 0 and all(len(row) == width and np.isfinite(row).all() for row in self.centroids),
             "names": len(self.names) == k,

@@ -29,7 +29,8 @@ class Source:
 
 
 def prepare(source: Source, settings: PreparationSettings) -> Prepared:
-    return Prepared.of(source.table, source.recipe(settings))
+    recipe = source.recipe(settings)  # It may draw the sample again.
+    return Prepared.of(source.table, recipe)
 
 
 def given_k(settings: Settings) -> int | None:

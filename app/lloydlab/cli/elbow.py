@@ -9,6 +9,7 @@ from lloydlab.cli import inputs, options
 from lloydlab.cli.terminal import print_json, print_table, progress, say, warn
 from lloydlab.settings.clustering import TableElbowSettings
 from lloydlab.settings.reading import ReadOptions
+from lloydlab.settings.shaping import RollupSettings
 
 if TYPE_CHECKING:
     from lloydlab.analysis.choose_k import Choice
@@ -21,6 +22,7 @@ BAR_WIDTH = 16
 @options.as_json
 @options.exclude
 @options.of(TableElbowSettings)
+@options.of(RollupSettings)
 @options.of(ReadOptions)
 @options.scheduler
 def elbow(files: list[Path], as_json: bool, **given: Any) -> None:
@@ -30,7 +32,7 @@ def elbow(files: list[Path], as_json: bool, **given: Any) -> None:
     from lloydlab.analysis.explain.notes import notes, preparation
     from lloydlab.analysis.pipeline import prepare
 
-    with found.opened(options.take(ReadOptions, given), settings.seed) as source:
+    with found.opened(options.take(ReadOptions, given), options.take(RollupSettings, given), settings.seed) as source:
         prepared = prepare(source, options.with_columns(settings, given["exclude"], source.table))
     with progress("Trying each K") as watch:
         choice = source.choose(prepared, settings, watch)

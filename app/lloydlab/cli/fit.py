@@ -10,6 +10,7 @@ from lloydlab.cli import inputs, options
 from lloydlab.cli.terminal import print_json, progress, warn, write
 from lloydlab.settings.clustering import FitSettings
 from lloydlab.settings.reading import ReadOptions
+from lloydlab.settings.shaping import RollupSettings
 
 FILES = {"model": "model.json", "report": "report.html", "centroids": "centroids.csv", "history": "history.csv"}
 """The download that each option writes."""
@@ -29,6 +30,7 @@ FILES = {"model": "model.json", "report": "report.html", "centroids": "centroids
 @click.option("--centroid", metavar="X,Y", multiple=True, help="Start here, in the file's units. Repeat it K times.")
 @options.exclude
 @options.of(FitSettings)
+@options.of(RollupSettings)
 @options.of(ReadOptions)
 @options.scheduler
 def fit(files: list[Path], as_json: bool, explain: bool, check: bool, compare: str | None, **given: Any) -> None:
@@ -42,7 +44,7 @@ def fit(files: list[Path], as_json: bool, explain: bool, check: bool, compare: s
         flags = "--explain, --check, --compare, --report, --history and --iteration"
         raise click.UsageError(f"{flags} need the table in memory. Give one file, or leave them out.")
     settings = options.take(FitSettings, given | {"init": _parsed(given["centroid"]) or given["init"]})
-    read = options.take(ReadOptions, given)
+    read, rollup = options.take(ReadOptions, given), options.take(RollupSettings, given)
 
     from lloydlab.analysis import pipeline
     from lloydlab.analysis.export.report import Context
@@ -50,8 +52,8 @@ def fit(files: list[Path], as_json: bool, explain: bool, check: bool, compare: s
     from lloydlab.api import Result
     from lloydlab.cli.findings import facts, print_facts
 
-    with found.opened(read, settings.seed) as source:
-        if compare is not None:
+    with found.opened(read, rollup, settings.seed) as source:
+        if compare is not None and not settings.derived:
             source.table.column(compare)
         settings = options.with_columns(settings, given["exclude"], source.table)
         with progress("Clustering") as watch:

@@ -13,6 +13,7 @@ import click
 from lloydlab.cli.terminal import progress
 from lloydlab.distributed.workers import workers
 from lloydlab.settings.reading import ReadOptions
+from lloydlab.settings.shaping import RollupSettings
 
 if TYPE_CHECKING:
     from lloydlab.analysis.pipeline import Source
@@ -61,12 +62,15 @@ class Input:
             taken.append(path)
 
     @contextmanager
-    def opened(self, options: ReadOptions, seed: int) -> Iterator["Source"]:
+    def opened(self, options: ReadOptions, rollup: RollupSettings, seed: int) -> Iterator["Source"]:
         from lloydlab.analysis.pipeline import Source
+        from lloydlab.tables import roll_up
 
         if not self.is_parts:
-            yield Source(read(self.paths[0], options))
+            yield Source(roll_up(read(self.paths[0], options, need_numbers=not rollup.by), rollup))
             return
+        if rollup.by:
+            raise click.UsageError("--per needs the table in memory. Give one file, or leave it out.")
         with workers(self.scheduler):
             from lloydlab.distributed.parts import Parts
 

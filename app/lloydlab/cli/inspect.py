@@ -8,6 +8,7 @@ import click
 from lloydlab.cli import inputs, options
 from lloydlab.cli.terminal import print_json, print_table, say, warn
 from lloydlab.settings.reading import ReadOptions
+from lloydlab.settings.shaping import RollupSettings
 
 if TYPE_CHECKING:
     from lloydlab.tables import Column, Reading
@@ -17,13 +18,16 @@ _BARS = " ▁▂▃▄▅▆▇█"
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@options.of(RollupSettings)
 @options.of(ReadOptions)
 @options.as_json
 def inspect(file: Path, as_json: bool, **given: Any) -> None:
     """Show how FILE is read: its dialect, its columns, and every line left out."""
     from lloydlab.formatting import counted
+    from lloydlab.tables import roll_up
 
-    summary = inputs.read(file, options.take(ReadOptions, given)).summary
+    rollup = options.take(RollupSettings, given)
+    summary = roll_up(inputs.read(file, options.take(ReadOptions, given), need_numbers=not rollup.by), rollup).summary
     if as_json:
         print_json(summary)
         return

@@ -34,12 +34,13 @@ def _option(setting: Declared) -> dict[str, Any]:
     if setting.kind in IN_WORDS:
         return {
             "multiple": True,
-            "callback": lambda _context, _option, words: setting.from_words(words),
+            "callback": lambda _context, _option, words: setting.from_words(_spelled_out(setting, words)),
             "metavar": setting.metavar,
             "help": setting.help,
         }
     if setting.kind in ("list", "columns"):
-        return {"multiple": True, "metavar": "A,B" if setting.kind == "columns" else None, "help": setting.help}
+        metavar = "A,B" if setting.kind == "columns" else setting.metavar
+        return {"multiple": True, "metavar": metavar, "help": setting.help}
     kind = click.Choice(setting.choices) if setting.choices else {"whole": int, "number": float}.get(setting.kind)
     return {
         "type": kind,
@@ -48,6 +49,12 @@ def _option(setting: Declared) -> dict[str, Any]:
         "metavar": setting.metavar,
         "help": setting.help,
     }
+
+
+def _spelled_out(setting: Declared, words: Sequence[str]) -> list[str]:
+    """Among numbers, @FILE stands for that file's."""
+    is_file = [setting.kind == "numbers" and word.startswith("@") for word in words]
+    return [Path(w[1:]).read_text("utf-8-sig", "replace") if own else w for w, own in zip(words, is_file, strict=True)]
 
 
 def output(*flags: str, help: str) -> Callable[[Command], Command]:
@@ -70,18 +77,19 @@ def take(kind: type[Part], given: dict[str, Any]) -> Part:
 
 def with_columns(settings: Preparing, exclude: Sequence[str], table: "Table") -> Preparing:
     """The settings with their lists of columns split at commas, `--exclude` applied, and `--log '*'` spelled out."""
-    excluded = set(_columns(exclude, table))
-    features = [name for name in _columns(settings.features or [], table) or table.selected if name not in excluded]
-    if settings.log == ["*"] and "*" not in table.names:
-        settings = replace(settings, log=[name for name in features if table.column(name).kind == "number"])
+    from lloydlab.tables.prepare.fitting import without_columns
+
+    made = {name for each in settings.derived for name in each.names}
+    known = {*table.names, *made}
     names = [name for name, setting in declared(type(settings)).items() if setting.kind == "columns"]
-    lists: dict[str, Any] = {name: _columns(getattr(settings, name) or [], table) for name in names}
-    lists["features"] = features
-    return replace(settings, **lists)
+    lists: dict[str, Any] = {name: _columns(given, known) for name in names if (given := getattr(settings, name))}
+    settings = without_columns(table, replace(settings, **lists), _columns(exclude, known))
+    if settings.log != ["*"] or "*" in known:
+        return settings
+    logged = [name for name in settings.features or [] if name in made or table.column(name).kind == "number"]
+    return replace(settings, log=[name for name in logged if name not in settings.no_log])
 
 
-def _columns(values: Sequence[str], table: "Table") -> list[str]:
+def _columns(values: Sequence[str], known: set[str]) -> list[str]:
     """A value is one column's name if it can be, and otherwise a list of names."""
-    known = set(table.names)
-    names = [name for value in values for name in ([value] if value in known else map(str.strip, value.split(",")))]
-    return [table.column(name).name for name in names]
+    return [name for value in values for name in ([value] if value in known else map(str.strip, value.split(",")))]

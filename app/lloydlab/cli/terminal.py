@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from lloydlab.formatting import plain
 from lloydlab.progress import ProgressCallback, no_progress
 
 
@@ -29,7 +30,7 @@ def warn(messages: Iterable[str]) -> None:
 
 def print_json(value: object) -> None:
     """Dataclasses become objects. The output is ASCII, so it too is harmless."""
-    click.echo(json.dumps(value, default=vars, indent=2, allow_nan=False))
+    click.echo(json.dumps(value, default=plain, indent=2, allow_nan=False))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

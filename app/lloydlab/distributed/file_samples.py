@@ -1,6 +1,6 @@
 """One even sample of a table in many files, from a single reading of each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +10,8 @@ import pyarrow as pa
 from lloydlab.distributed.partitions import sample_size
 from lloydlab.tables import Column, Summary, Table
 from lloydlab.tables.cells import Cells, Floats, Indexes, as_typed, from_numpy, take
+from lloydlab.tables.metadata import Filter
+from lloydlab.tables.prepare.filters import meets
 
 
 @dataclass(frozen=True)
@@ -23,17 +25,28 @@ class FileSample:
     numbers: dict[str, Floats]
 
     @classmethod
-    def of(cls, path: Path, table: Table, share: float, seed: list[int]) -> "FileSample":
-        """`share` is of the whole sample."""
-        n_drawn = min(table.n_rows, int(share * sample_size(len(table.names))) + 1)
-        rows = np.random.default_rng(seed).choice(table.n_rows, n_drawn, replace=False)
+    def of(cls, path: Path, table: Table, share: float, seed: list[int], filters: list[Filter]) -> "FileSample":
+        """`share` is of the whole sample. The summary has the count and the ends of the rows that meet the filters."""
+        summary, kept = table.summary, np.arange(table.n_rows)
+        if filters:
+            kept = np.flatnonzero(np.logical_and.reduce([meets(table, each) for each in filters]))
+            summary = replace(summary, n_rows=len(kept), columns=[_within(table, c, kept) for c in summary.columns])
+        n_drawn = min(len(kept), int(share * sample_size(len(table.names))) + 1)
+        rows = kept[np.random.default_rng(seed).choice(len(kept), n_drawn, replace=False)]
         cells = {name: take(table.cells(name), rows) for name in table.names}
         numbers = {c.name: table.numbers(c.name)[rows] for c in table.summary.columns if c.mean is not None}
-        return cls(path, table.summary, rows, cells, numbers)
+        return cls(path, summary, rows, cells, numbers)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
         return {column.name: column for column in self.summary.columns}
+
+
+def _within(table: Table, column: Column, rows: Indexes) -> Column:
+    values = np.empty(0) if column.mean is None else table.numbers(column.name)[rows]
+    if not len(values := values[~np.isnan(values)]):
+        return replace(column, minimum=None, maximum=None)
+    return replace(column, minimum=float(values.min()), maximum=float(values.max()))
 
 
 def even_sample(parts: list[FileSample]) -> pa.Table:

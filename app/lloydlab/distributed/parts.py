@@ -30,6 +30,9 @@ from lloydlab.formatting import listed
 from lloydlab.progress import ProgressCallback
 from lloydlab.settings.clustering import ElbowSettings, PreparationSettings
 from lloydlab.tables import Changes, Column, ReadOptions, Recipe, Table, from_arrow, read_table
+from lloydlab.tables.metadata import Filter
+from lloydlab.tables.prepare.filters import fit_filter
+from lloydlab.tables.prepare.fitting import without_columns
 from lloydlab.tables.read.grid import NoRows
 from lloydlab.tables.read.limits import OWN_FILE
 
@@ -42,25 +45,37 @@ class Parts(Source):
     """The files, and as `table` a seeded sample of their rows, which serves wherever one is enough."""
 
     def __init__(self, paths: Sequence[Path], options: ReadOptions, seed: int = 0) -> None:
-        self.paths, self.options = [path.absolute() for path in paths], options
+        self.paths, self.options, self.seed = [path.absolute() for path in paths], options, seed
+        self.n_rows = self._draw([])
+
+    def _draw(self, filters: list[Filter]) -> int:
+        """Sample the rows that meet the filters, and count them."""
         sizes = np.array([path.stat().st_size for path in self.paths]) + 1
         # Rows are not counted yet. Each file gives twice what its bytes suggest, and the excess is dropped.
         shares = np.maximum(2 * sizes / sizes.sum(), 1 / len(sizes)).tolist()
-        parts = self._each(FileSample.of, shares, [[seed, index] for index in range(len(sizes))])
+        seeds = [[self.seed, index] for index in range(len(sizes))]
+        parts = self._each(partial(FileSample.of, filters=filters), shares, seeds)
         _check_columns({part.path: list(part.columns) for part in parts})
-        self.n_rows = sum(part.summary.n_rows for part in parts)
-        self.table = from_arrow(even_sample(parts), options)
+        warnings = _notes(self.paths, {part.path: part.summary.warnings for part in parts})
+        if not (parts := [part for part in parts if part.summary.n_rows]):
+            met = listed([each.condition.sentence for each in filters])
+            raise BadInput(f"No row meets the filter {met}. Change it, or remove it.")
+        self.table = from_arrow(even_sample(parts), self.options)
         # Only consecutive rows show that a column numbers them.
         largest = max(parts, key=lambda part: part.summary.n_rows).columns
         columns = [
             _with_ends(replace(c, selected=False) if largest[c.name].kind == "id" else c, parts)
             for c in self.table.summary.columns
         ]
-        warnings = _notes(self.paths, {part.path: part.summary.warnings for part in parts})
         self.table.summary = replace(self.table.summary, columns=columns, warnings=warnings)
+        return sum(part.summary.n_rows for part in parts)
 
     def recipe(self, settings: PreparationSettings) -> Recipe:
         """The sample's recipe with the means, deviations, ranges and counts of all rows. Its quantiles stay."""
+        _refuse_on_dask(derived=settings.derived, exclude_rows=settings.exclude_rows, only_rows=settings.only_rows)
+        if settings.where and self.table.n_rows < self.n_rows:
+            settings = without_columns(self.table, settings, [])  # The usual features are those of all rows.
+            self._draw([fit_filter(self.table, condition) for condition in settings.where])
         recipe = super().recipe(settings)
         if self.table.n_rows == self.n_rows:
             return recipe
@@ -75,7 +90,7 @@ class Parts(Source):
                 feature = replace(
                     feature,
                     centre=feature.centre + feature.divisor * centre[span].item(),
-                    divisor=feature.divisor * divisor[span].item(),
+                    divisor=feature.divisor * divisor[span].item() / feature.weight**0.5,
                 )
             features.append(feature)
         return replace(recipe, features=features, changes=_total(changes))
@@ -95,6 +110,7 @@ class Parts(Source):
 
 def assign_parts(model: Model, paths: Sequence[Path], options: ReadOptions, folder: Path | None) -> AssignedSummary:
     """Label every file. The folder gets one for each, as Parquet or else CSV, and appears only when it is whole."""
+    _refuse_on_dask(per=model.recipe.rollup, derived=model.recipe.derived)
     paths = [path.absolute() for path in paths]
     root = commonpath([path.parent for path in paths])
     hidden = folder and folder.absolute().with_name(f".{secrets.token_hex(8)}.partial")
@@ -115,6 +131,11 @@ def assign_parts(model: Model, paths: Sequence[Path], options: ReadOptions, fold
     sizes, n_far = np.sum([[(each.size, each.n_far) for each in summary.clusters] for summary in summaries], axis=0).T
     warnings = _notes(paths, {path: summary.warnings for path, _, summary in found})
     return model.summarise(sizes, n_far, _total(summary.changes for summary in summaries), warnings)
+
+
+def _refuse_on_dask(**settings: object) -> None:
+    if used := [name for name, value in settings.items() if value]:
+        raise BadInput(f"{listed(used)} cannot be used on a table in many files. Give one file, or do without.")
 
 
 def _with_ends(column: Column, parts: list[FileSample]) -> Column:

@@ -5,14 +5,17 @@ from typing import Literal
 
 from lloydlab.errors import BadInput
 from lloydlab.settings.fields import Checked, setting
+from lloydlab.settings.shaping import Condition, Derived
 
 Scale = Literal["auto", "standard", "minmax", "robust", "none"]
 Blanks = Literal["median", "zero", "drop"]
+Fill = Literal[Blanks, "mean"] | float
 StartName = Literal["k-means++", "random", "uniform", "farthest", "hierarchical", "canopy"]
 Search = Literal["quick", "thorough", "none"]
 Method = Literal["sweep", "doubling"]
 Indicator = Literal["mean_distance", "radius", "diameter"]
 
+WEIGHTS = 1e-9, 1e9
 INDICATORS = {"mean_distance": "Mean distance", "radius": "Mean radius", "diameter": "Mean diameter"}
 
 
@@ -36,7 +39,34 @@ class PreparationSettings(Checked):
         labels={"median": "Use the median", "zero": "Use zero", "drop": "Leave the row out"},
     )
     log: list[str] = setting([], "The features to take the logarithm of.", kind="columns")
+    no_log: list[str] = setting([], "The features that auto must not take the logarithm of.", kind="columns")
     clip: bool = setting(False, "Clip at three interquartile ranges outside the quartiles.", label="Clip outliers")
+    weights: dict[str, float] = setting({}, "How many times a feature counts in the cost.", metavar="COLUMN=W")
+    fill: dict[str, Fill] = setting(
+        {}, "One feature's blanks: median, mean, zero, drop, or a number.", metavar="COLUMN=HOW"
+    )
+    derived: list[Derived] = setting(
+        [],
+        "Add a column, as in 'Spend=sum(Wine,Meat)': sum, mean, ratio, shares or years_since. Unless features are "
+        "named, it takes the place of those that it is made from.",
+        metavar="FORMULA",
+    )
+    where: list[Condition] = setting(
+        [],
+        "Cluster only the rows that meet this, such as 'Income < 200000' or 'Country in UK,US'.",
+        metavar="CONDITION",
+    )
+    exclude_rows: list[int] = setting([], "Rows to set aside, counted from 0.", kind="numbers", metavar="3,7|@FILE")
+    only_rows: list[int] = setting([], "Set aside all rows but these.", kind="numbers", metavar="3,7|@FILE")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, weight in self.weights.items():
+            if weight and not WEIGHTS[0] <= weight <= WEIGHTS[1]:
+                fault = "is negative" if weight < 0 else "is out of all proportion"
+                raise BadInput(f"The weight of “{name[:60]}”, {weight:g}, {fault}. Give 0, or from 1e-9 to 1e9.")
+        for name in set(self.log) & set(self.no_log):
+            raise BadInput(f"“{name[:60]}” is in both log and no_log. Choose one.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """How a setting is declared, checked, and described to the command line and the page."""
 
 import csv
+import datetime
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,11 +17,13 @@ Part = TypeVar("Part", bound="Checked")
 Kind = Literal["choice", "flag", "whole", "number", "text", "list", "columns", "numbers", "mapping", "lists"]
 
 _KINDS: dict[object, Kind] = {
-    Literal: "choice", bool: "flag", int: "whole", float: "number", str: "text", list: "list", dict: "mapping"
+    Literal: "choice", bool: "flag", int: "whole", float: "number", str: "text", list: "list", dict: "mapping",
+    datetime.date: "text",
 }  # fmt: skip
 IN_WORDS = "numbers", "mapping", "lists"
 """The kinds that a form or a command line spells out: whole numbers, a value for each column, a list for each."""
 EVERY_COLUMN = "*"
+MAX_SHORT_FORM = 5000  # Characters. Matching takes time in their square.
 _hints = cache(get_type_hints)
 
 
@@ -65,9 +68,50 @@ class Checked:
         return kind.of({each.name: getattr(self, each.name, None) for each in fields(kind)})
 
 
+@dataclass(frozen=True)
+class Record(Checked):
+    """An item of a setting's list. It may be given as its fields, or as one word: their JSON, or a short form."""
+
+    EXAMPLE: ClassVar[str]
+
+    @classmethod
+    def given(cls, item: object) -> Self:
+        found = item
+        if isinstance(item, str) and item.startswith("{"):
+            with suppress(ValueError, RecursionError):  # A column's name may start with a brace too.
+                found = json.loads(item)
+        if isinstance(found, str) and len(found) < MAX_SHORT_FORM:
+            found = cls._fields_in(found.strip())
+        if isinstance(found, dict):
+            return cls.of(found)
+        if not isinstance(found, cls):
+            raise BadInput(f"{str(item)[:60]!a} cannot be understood. Write it like this: {cls.EXAMPLE}")
+        return found
+
+    def __str__(self) -> str:
+        """The short form where it means the same, and otherwise JSON."""
+        with suppress(BadInput):
+            if self.given(self._short())._meaning() == self._meaning():
+                return self._short()
+        return json.dumps(vars(self), ensure_ascii=False, default=str)
+
+    @classmethod
+    def _fields_in(cls, word: str) -> dict[str, Any] | None:
+        raise NotImplementedError
+
+    def _short(self) -> str:
+        raise NotImplementedError
+
+    def _meaning(self) -> object:
+        return self
+
+
 def _checked(kind: type, name: str, value: Any) -> Any:
     from pydantic import ValidationError
 
+    item = next(iter(get_args(_hints(kind)[name])), None)
+    if isinstance(item, type) and issubclass(item, Record):
+        return [item.given(each) for each in (value if isinstance(value, list | tuple) else [value])]
     try:
         return _adapter(kind, name).validate_python([value])[0]
     except ValidationError as error:
@@ -135,8 +179,9 @@ class Declared:
 
     def to_words(self, value: Any) -> list[str]:
         """The inverse of `from_words`: plain words where they give the same value, and otherwise JSON."""
-        if self.kind == "numbers":
-            return [",".join(map(str, value))]
+        if self.kind == "numbers":  # In runs, since a system limits the length of one argument.
+            return [",".join(map(str, value[start : start + 2000])) for start in range(0, len(value), 2000)]
+        value = {column: each if self.kind == "lists" else str(each) for column, each in value.items()}
         words = [f"{column}={','.join(each) if self.kind == 'lists' else each}" for column, each in value.items()]
         return words if self.from_words(words) == value else [json.dumps(value, ensure_ascii=False)]
 

@@ -174,3 +174,10 @@ def encode(text: Cells) -> tuple[Codes, pa.Array]:
     chunks = pc.dictionary_encode(text).chunks
     codes = copy_into((chunk.indices for chunk in chunks), np.int32, np.empty(len(text), np.int32), -1)
     return codes, chunks[-1].dictionary if chunks else pa.nulls(0, pa.string())
+
+
+def median(values: Floats) -> float:
+    """Reorders the values. Five times as fast as `np.median`, which selects three ranks where one will do."""
+    middle = len(values) // 2
+    values.partition(middle)
+    return float(values[middle] if len(values) % 2 else (values[:middle].max() + values[middle]) / 2)

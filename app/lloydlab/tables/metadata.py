@@ -6,6 +6,7 @@ from typing import Literal
 
 from lloydlab.formatting import counted, date, number
 from lloydlab.settings.reading import Mark
+from lloydlab.settings.shaping import Condition, Measure, RollupSettings
 
 Kind = Literal["number", "date", "ordinal", "category", "vector", "id", "text", "empty"]
 Format = Literal["text", "arff", "workbook", "parquet", "frame"]
@@ -57,6 +58,8 @@ class Column:
     """The numbers in each cell of a vector."""
     lower_name: str | None = None
     """Under several rows of names, the name by the lowest row alone."""
+    origin: str = ""
+    """How it was worked out, if it is not the file's own."""
 
     @property
     def brief_reason(self) -> str:
@@ -121,8 +124,54 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Input:
+    """A column as the fitted table read it, so that the same column of another table is read alike."""
+
+    name: str
+    kind: Literal["number", "date", "category", "vector"]
+    notation: str | None = None
+    order: list[str] = field(default_factory=list)
+    """The levels of an ordinal column, which count as 1, 2, 3 and so on."""
+    missing_codes: list[str] = field(default_factory=list)
+    is_literal: bool = True
+    """Whether only plain numbers count, as in format 1: then 1.2K is a blank."""
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A condition, fitted to a table."""
+
+    condition: Condition
+    column: Input
+    numbers: list[float]
+    """Its values, unless the column is compared as text."""
+
+
+@dataclass(frozen=True)
+class Rollup:
+    """How a table's rows were made from those of another, and so how to make more."""
+
+    asked: RollupSettings
+    key: Input
+    measures: list[Measure]
+    inputs: dict[str, Input]
+    """The columns that they measure or are spread over."""
+    levels: dict[str, list[str]]
+    """Of each category that a measure is spread over."""
+    filters: list[Filter]
+    n_rows: int = 0
+    """Those that were rolled up."""
+    first_day: int | None = None
+    last_day: int | None = None
+    """The day to which days since the last are counted, in days since 1970."""
+
+
+@dataclass(frozen=True)
 class Summary:
     n_rows: int
     columns: list[Column]
     warnings: list[str]
     reading: Reading
+    rollup: Rollup | None = None
+    file_name: str | None = None
+    """Of an upload, whatever it has been renamed to."""

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tokenize import TokenError
@@ -14,9 +15,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from lloydlab.errors import BadInput, StorageFault
-from lloydlab.formatting import listed
+from lloydlab.formatting import listed, plain
 from lloydlab.tables.cells import Cells, Codes, Floats, levels_of, without
-from lloydlab.tables.metadata import Column, LeftOut, Reading, Summary
+from lloydlab.tables.metadata import Column, LeftOut, Reading, Rollup, Summary
 
 FORMAT_VERSION = 2
 _CELLS, _NUMBERS = "cells.arrow", "numbers.npy"
@@ -90,6 +91,20 @@ class Table:
         codes, levels = self.level_codes(name)
         return codes, levels.to_pylist()
 
+    def with_columns(self, added: "Table") -> "Table":
+        """This table and, to its right, another. A column of its own that has the name of an added one gives it up."""
+        taken = {*self.names, *added.names}
+
+        def free(name: str) -> str:
+            return next(other for n in range(2, len(taken) + 2) if (other := f"{name} ({n})") not in taken)
+
+        own = [replace(c, name=free(c.name)) if c.name in added._positions else c for c in self.summary.columns]
+        columns = [*own, *added.summary.columns]
+        cells = pa.table([*self._cells.columns, *added._cells.columns], [column.name for column in columns])
+        table = Table(replace(self.summary, columns=columns), cells, [*self._numbers, *added._numbers])
+        table.is_literal, table._unchecked = self.is_literal, self._unchecked
+        return table
+
     def save(self, folder: Path) -> None:
         """Write `cells.arrow` (Arrow IPC), `numbers.npy` (a row for each column of numbers) and `table.json`."""
         folder.mkdir(parents=True, exist_ok=True)
@@ -97,7 +112,7 @@ class Table:
             cells = pool.submit(self._save_cells, folder / _CELLS)
             checksums = {_NUMBERS: self._save_numbers(folder / _NUMBERS), _CELLS: cells.result()}
         stored = {"format_version": FORMAT_VERSION, "crc32": checksums, "summary": self.summary}
-        (folder / "table.json").write_text(json.dumps(stored, default=vars, allow_nan=False), "utf-8")
+        (folder / "table.json").write_text(json.dumps(stored, default=plain, allow_nan=False), "utf-8")
 
     def _save_cells(self, path: Path) -> int:
         with pa.OSFile(str(path), "wb") as file, pa.ipc.new_file(file, self._cells.schema) as writer:
@@ -123,7 +138,8 @@ class Table:
             left_out = [LeftOut(**line) for line in fields["reading"].pop("left_out")]
             reading = Reading(**fields["reading"], left_out=left_out)
             columns = [Column(**column) for column in fields["columns"]]
-            summary = Summary(fields["n_rows"], columns, fields["warnings"], reading)
+            rollup = fields.get("rollup") and _rollup(fields["rollup"])
+            summary = Summary(**fields | {"columns": columns, "reading": reading, "rollup": rollup})
             cells = pa.ipc.open_file(pa.memory_map(str(folder / _CELLS))).read_all()
             numbers = np.asarray(np.load(folder / _NUMBERS, mmap_mode="r"))
             entries, n_stored = [], 0
@@ -143,6 +159,12 @@ class Table:
             if zlib.crc32(entry[0].data) != entry[1]:
                 raise StorageFault(_DAMAGED)
             self._unchecked.pop(file_name, None)
+
+
+def _rollup(stored: object) -> Rollup:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Rollup).validate_python(stored)
 
 
 def _n_stored(column: Column) -> int:

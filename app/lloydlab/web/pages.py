@@ -11,6 +11,7 @@ from lloydlab.errors import NotFound
 from lloydlab.settings.clustering import ElbowOptions, Settings
 from lloydlab.settings.fields import declared
 from lloydlab.settings.reading import ReadOptions
+from lloydlab.settings.shaping import AGGREGATES, FORMULAS, OPS
 from lloydlab.web.guards import credential, owner, store
 from lloydlab.workspace import datasets, owners
 
@@ -23,6 +24,9 @@ def declarations() -> dict[str, object]:
     return {
         "forms": {form: [vars(setting) for setting in declared(kind).values()] for form, kind in forms.items()},
         "starts": STARTS,
+        "ops": list(OPS.items()),
+        "formulas": list(FORMULAS.items()),
+        "aggregates": list(AGGREGATES.items()),
         "measures": list(MEASURES.items()),
         "downloads": [{"name": name, "title": each.title, "line": each.line} for name, each in DOWNLOADS.items()],
         "colours": palette.COLOURS,

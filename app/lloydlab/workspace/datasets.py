@@ -7,14 +7,15 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import IO
 
 from pydantic_core import to_json
 
 from lloydlab.errors import NotFound, StorageFault
-from lloydlab.tables import Limits, ReadOptions, Table, read_table
+from lloydlab.settings.shaping import RollupSettings
+from lloydlab.tables import Limits, ReadOptions, Table, read_table, roll_up
 from lloydlab.workspace import limits, samples
 from lloydlab.workspace.store import Store, new_id
 
@@ -35,12 +36,14 @@ class Dataset:
     """The same for every reading of one uploaded file."""
     sheet: str | None
     """The sheet that was read, of a workbook with several."""
+    per: str | None
+    """The column by which it was rolled up."""
 
 
 def _from_row(row: sqlite3.Row) -> Dataset:
-    stored = {each.name: row[each.name] for each in fields(Dataset)}
-    stored["options"] = ReadOptions.of(json.loads(stored["options"]))
-    return Dataset(**stored)
+    options = json.loads(row["options"])
+    found = {"per": options.pop("per", None), "options": ReadOptions.of(options)}
+    return Dataset(**{each.name: row[each.name] for each in fields(Dataset) if each.name not in found} | found)
 
 
 def owned(store: Store, owner: str) -> list[Dataset]:
@@ -104,28 +107,31 @@ def read_and_forget(store: Store, file: IO[bytes], options: ReadOptions) -> Tabl
 
 
 def add(
-    store: Store,
-    owner: str,
-    name: str,
-    file: IO[bytes],
-    options: ReadOptions,
-    sample: str | None = None,
-    file_id: str = "",
+    store: Store, owner: str, name: str, file: IO[bytes], options: ReadOptions, sample: str | None = None
 ) -> Dataset:
     """Read a file and store it. Once this returns, it is on the disk."""
     with _new_folder(store) as folder:
         read = _read(store, folder, file, options, need_numbers=True)
-        read.save(folder)
-        n_bytes = sum(path.stat().st_size for path in folder.iterdir())
-        limits.require_disk(store, n_bytes, written=True)
-        _flush(*folder.iterdir(), *([folder, folder.parent] if os.name == "posix" else []))
-        with store.transaction() as db:
-            values = folder.name, owner, name, sample, to_json(options).decode(), read.n_rows, n_bytes, time.time()
-            reading = read.summary.reading
-            origin = file_id or folder.name, reading.sheet if len(reading.sheets) > 1 else None
-            db.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values + origin)
-            db.execute("DELETE FROM unfinished WHERE id = ?", (folder.name,))
-    return find(store, folder.name, owner)
+        return _enter(
+            store, owner, read, name, Dataset(folder.name, name, sample, options, 0, 0, folder.name, None, None)
+        )
+
+
+def _enter(store: Store, owner: str, new: Table, file_name: str, dataset: Dataset) -> Dataset:
+    """Save a table in its dataset's new folder, and give it a row. The table says what `dataset` need not."""
+    folder, reading, rollup = store.folder(dataset.id), new.summary.reading, new.summary.rollup
+    new.summary = replace(new.summary, file_name=file_name)
+    new.save(folder)
+    n_bytes = sum(path.stat().st_size for path in folder.iterdir())
+    limits.require_disk(store, n_bytes, written=True)
+    _flush(*folder.iterdir(), *([folder, folder.parent] if os.name == "posix" else []))
+    options = to_json({**vars(dataset.options), "per": rollup and rollup.key.name}).decode()
+    values = dataset.id, owner, dataset.name, dataset.sample, options, new.n_rows, n_bytes, time.time()
+    origin = dataset.file_id, reading.sheet if len(reading.sheets) > 1 else None
+    with store.transaction() as db:
+        db.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values + origin)
+        db.execute("DELETE FROM unfinished WHERE id = ?", (dataset.id,))
+    return find(store, dataset.id, owner)
 
 
 def _flush(*paths: Path) -> None:
@@ -146,13 +152,48 @@ def add_sample(store: Store, owner: str, name: str) -> Dataset:
         return add(store, owner, sample.path.name, file, ReadOptions(), sample.file)
 
 
-def read_again(store: Store, owner: str, dataset: Dataset, options: ReadOptions, replace: bool = False) -> Dataset:
-    """The same file, read another way, as a new dataset. The first reading stays, unless it is unused and replaced."""
-    with store.faults(), (store.folder(dataset.id) / "source").open("rb") as file:
-        again = add(store, owner, dataset.name, file, options, file_id=dataset.file_id)
-    if replace and not dataset.sample and not _is_used(store, dataset.id):
+def file_name(store: Store, dataset: Dataset) -> str:
+    """The name under which it was uploaded, where that is known."""
+    return table(store, dataset.id).summary.file_name or dataset.name
+
+
+def as_read(store: Store, dataset: Dataset) -> Table:
+    """Its rows before any roll-up."""
+
+    def read() -> Table:
+        with store.faults(), (store.folder(dataset.id) / "source").open("rb") as file:
+            return read_and_forget(store, file, dataset.options)
+
+    if not dataset.per:
+        return table(store, dataset.id)
+    n_bytes = MEMORY_PER_BYTE * (store.folder(dataset.id) / "source").stat().st_size
+    return store.cache.get((dataset.id, "as read"), read, lambda _: n_bytes)
+
+
+def read_again(store: Store, owner: str, dataset: Dataset, options: ReadOptions, may_delete: bool = False) -> Dataset:
+    """The same file, read another way, as a new dataset. The first reading stays, unless it is unused and may go."""
+    with _new_folder(store) as folder, (store.folder(dataset.id) / "source").open("rb") as file:
+        read = _read(store, folder, file, options, need_numbers=True)
+        again = replace(dataset, id=folder.name, sample=None, options=options)
+        again = _enter(store, owner, read, file_name(store, dataset), again)
+    if may_delete and not dataset.sample and not _is_used(store, dataset.id):
         delete(store, dataset.id)
     return again
+
+
+def add_rollup(store: Store, owner: str, dataset: Dataset, settings: RollupSettings) -> Dataset:
+    """The file's rows, rolled up, as a new dataset. A roll-up that has been made before is given again."""
+    for other in owned(store, owner):
+        if (other.file_id, other.options, other.per) == (dataset.file_id, dataset.options, settings.by):
+            rollup = table(store, other.id).summary.rollup
+            if not rollup or rollup.asked == settings:
+                return other
+    rows = as_read(store, dataset)
+    limits.require_memory(store, 64 * rows.n_rows, "Rolling this table up")
+    rolled = roll_up(rows, settings, Limits(limits.free_memory(store) // MEMORY_PER_BYTE, store.config.max_columns))
+    with _new_folder(store) as folder, (store.folder(dataset.id) / "source").open("rb") as file:
+        _put(file, folder / "source", may_link=True)
+        return _enter(store, owner, rolled, file_name(store, dataset), replace(dataset, id=folder.name, sample=None))
 
 
 def _is_used(store: Store, dataset_id: str) -> bool:

@@ -1,7 +1,6 @@
 """A dataset prepared for clustering. The recipe is stored; the matrix is rebuilt by whichever worker needs it."""
 
 import hashlib
-from dataclasses import replace
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
@@ -9,7 +8,8 @@ from pydantic_core import to_json
 from lloydlab.analysis.clustering import Prepared
 from lloydlab.errors import NotFound
 from lloydlab.settings.clustering import PreparationSettings
-from lloydlab.tables import Recipe, fit_recipe
+from lloydlab.tables import Recipe, Table, fit_recipe
+from lloydlab.tables.prepare.fitting import without_columns
 from lloydlab.workspace import datasets, limits
 from lloydlab.workspace.store import Store
 
@@ -19,17 +19,21 @@ RECIPE = TypeAdapter(Recipe)
 def add_recipe(store: Store, dataset_id: str, settings: PreparationSettings) -> str:
     """The id of this preparation's recipe, which is fitted and stored the first time that it is asked for."""
     table = datasets.table(store, dataset_id)
-    settings = replace(
-        settings.only(PreparationSettings), features=table.selected if settings.features is None else settings.features
-    )
+    settings = without_columns(table, settings.only(PreparationSettings), [])
     request = to_json(settings).decode()
     recipe_id = hashlib.sha256(f"{dataset_id}{request}".encode()).hexdigest()[:32]
     if not store.row("SELECT 1 FROM recipes WHERE id = ?", recipe_id):
         limits.require_disk(store)
+        _require_room_for_columns(store, table, settings)
         fitted = to_json(fit_recipe(table, settings)).decode()
         statement = "INSERT OR IGNORE INTO recipes SELECT ?, id, ?, ? FROM datasets WHERE id = ?"
         store.write(statement, recipe_id, request, fitted, dataset_id)
     return recipe_id
+
+
+def _require_room_for_columns(store: Store, table: Table, settings: PreparationSettings) -> None:
+    n_derived = sum(len(each.names) for each in settings.derived)
+    limits.require_memory(store, 16 * table.n_rows * n_derived, "Adding these columns")
 
 
 def recipe(store: Store, dataset_id: str, recipe_id: str) -> Recipe:

@@ -16,6 +16,7 @@ from lloydlab.settings.fields import declared
 from lloydlab.workspace import limits, matrices
 from lloydlab.workspace.store import Store, new_id
 
+LONG_SETTINGS = 100_000  # Characters, as with a whole cluster set aside. Those are not parsed for every request.
 WITH_OWNER = "SELECT s.*, owner, sample FROM sessions s JOIN datasets d ON d.id = s.dataset_id"
 
 
@@ -44,13 +45,17 @@ class Session:
         parts.append(listed(s.features or [], 2))
         for name, setting in declared(Settings).items():
             if name not in ("k", "init", "seed", "features") and (value := getattr(s, name)) != setting.default:
-                parts.append(name if isinstance(value, bool | list) else f"{name}: {value}")
+                parts.append(name if isinstance(value, bool | list | dict) else f"{name}: {value}")
         return self.name or ", ".join(parts)
 
 
-def _from_row(row: sqlite3.Row) -> Session:
-    settings, names = Settings.of(json.loads(row["settings"])), json.loads(row["cluster_names"])
-    names = names or [default_name(i) for i in range(settings.k or 0)]
+def _from_row(store: Store, row: sqlite3.Row) -> Session:
+    key, text = (row["dataset_id"], "settings", row["id"]), row["settings"]
+    if len(text) < LONG_SETTINGS:
+        settings = Settings.of(json.loads(text))
+    else:
+        settings = store.cache.get(key, lambda: Settings.of(json.loads(text)), lambda _: 8 * len(text))
+    names = json.loads(row["cluster_names"]) or [default_name(i) for i in range(settings.k or 0)]
     return Session(
         row["id"], row["dataset_id"], row["recipe_id"], settings, row["name"], names, row["share"], row["owner"]
     )
@@ -88,7 +93,7 @@ def find(store: Store, key: str, caller: str | None) -> Session:
         raise NotFound(
             "No session of yours has that id. It may have been deleted, its link revoked, or made in another browser."
         )
-    return _from_row(row)
+    return _from_row(store, row)
 
 
 def find_own(store: Store, key: str, caller: str) -> Session:
@@ -101,7 +106,7 @@ def find_own(store: Store, key: str, caller: str) -> Session:
 def of_dataset(store: Store, dataset_id: str) -> list[Session]:
     """The newest first."""
     rows = store.rows(f"{WITH_OWNER} WHERE dataset_id = ? ORDER BY s.rowid DESC", dataset_id)
-    return [_from_row(row) for row in rows]
+    return [_from_row(store, row) for row in rows]
 
 
 def rename(store: Store, session: Session, name: str | None, cluster_names: list[str] | None) -> None:

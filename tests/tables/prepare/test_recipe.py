@@ -83,7 +83,7 @@ def test_few_new_rows_are_read_as_the_fitted_table_was(read):
 @pytest.mark.parametrize(("text", "cause"), [("a,b\n1,2\n", "lacks the column “c”"), ("a,b,c\n1,2,red\n", "“red”")])
 def test_table_that_does_not_fit_is_refused(read, text, cause):
     with pytest.raises(BadInput, match=cause):
-        fit_recipe(TABLE).apply(read(text, need_numbers=False))
+        (recipe := fit_recipe(TABLE)).apply(recipe.shaped(read(text, need_numbers=False)))
 
 
 @pytest.mark.parametrize(

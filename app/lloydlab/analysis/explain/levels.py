@@ -1,12 +1,32 @@
 """The values of a category or text column, counted by cluster."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.engine.arrays import Integers
 from lloydlab.engine.metrics.contingency import contingency
-from lloydlab.tables.cells import Indexes
+from lloydlab.tables import Table
+from lloydlab.tables.cells import Indexes, to_flags
+
+N_LISTED = 200
+
+
+@dataclass(frozen=True)
+class Level:
+    level: str
+    n_rows: int
+
+
+def commonest_levels(table: Table, name: str, search: str) -> list[Level]:
+    codes, levels = table.level_codes(name)
+    counts = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
+    found = np.flatnonzero(to_flags(pc.match_substring(pa.chunked_array([levels]), search, ignore_case=True)))
+    commonest = found[np.argsort(-counts[found], kind="stable")[:N_LISTED]]
+    return [Level(levels[code].as_py(), int(counts[code])) for code in commonest]
 
 
 def level_codes(clustering: Clustering, name: str) -> tuple[Indexes, pa.Array]:

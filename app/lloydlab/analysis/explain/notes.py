@@ -1,11 +1,11 @@
 """Sentences on what reading, preparing and the run did."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from lloydlab.formatting import counted, listed, percent
+from lloydlab.formatting import counted, date, listed, number, percent
 from lloydlab.tables import Changes, Recipe, Table
-from lloydlab.tables.prepare.auto import MIN_SHARED
+from lloydlab.tables.metadata import Rollup
+from lloydlab.tables.prepare.repeats import Repeats, repeats
 
 SWALLOWING_SHARE = 0.85
 SCALES = {
@@ -19,25 +19,51 @@ SCALES = {
 
 def notes(table: Table, recipe: Recipe, sizes: Sequence[int] = ()) -> list[str]:
     """What reading and preparing did to the table, and what might serve it better."""
-    return [*table.summary.warnings, *changes_in_words(recipe.changes), *filter(None, [advice(table, recipe, sizes)])]
+    rollup, repeated = table.summary.rollup, repeats(table)
+    found = [
+        rollup and rollup_in_words(rollup, table.n_rows),
+        repeated and f"{repeats_in_words(repeated, table.n_rows)} To cluster one row for each, give it as `per`.",
+        *table.summary.warnings,
+        *changes_in_words(recipe.changes),
+        advice(table, recipe, sizes),
+    ]
+    return [note for note in found if isinstance(note, str)]
+
+
+def repeats_in_words(found: Repeats, n_rows: int) -> str:
+    return f"“{found.column}” repeats: these {n_rows:,} rows have {found.n_values:,} different values of it."
+
+
+def rollup_in_words(rollup: Rollup, n_rows: int) -> str:
+    met = " and ".join(each.condition.sentence for each in rollup.filters)
+    day = "" if rollup.last_day is None else f" Days since the last are counted to {date(rollup.last_day)}."
+    rows = f"{counted(rollup.n_rows, 'row')}{f' where {met}' if met else ''}"
+    return f"Rolled {rows} up to {n_rows:,}, one for each “{rollup.key.name}”.{day}"
 
 
 def treatments(recipe: Recipe) -> dict[str, list[str]]:
     """What was done to each feature beyond scaling it by itself."""
-    divisors = Counter(feature.divisor for feature in recipe.features if not feature.levels)
     found = {}
     for feature in recipe.features:
-        is_shared = recipe.scale == "auto" and divisors[feature.divisor] >= MIN_SHARED
-        done = {"log": feature.log_unit is not None, "clipped": feature.low is not None, "in proportion": is_shared}
+        done = {
+            "log": feature.log_unit is not None,
+            "clipped": feature.low is not None,
+            "in proportion": feature.is_in_proportion,
+            f"× {number(feature.weight)}": feature.weight != 1,
+        }
         found[feature.name] = [word for word, is_done in done.items() if is_done]
     return {name: words for name, words in found.items() if words}
 
 
 def preparation(recipe: Recipe) -> str:
     """The same in one sentence."""
-    counts = Counter(word for words in treatments(recipe).values() for word in words)
-    phrases = {"log": "on a log scale", "clipped": "clipped", "in proportion": "kept in proportion"}
-    parts = [f"{counted(counts[word], 'column')} {phrase}" for word, phrase in phrases.items() if counts[word]]
+    counts = {
+        "on a log scale": sum(feature.log_unit is not None for feature in recipe.features),
+        "clipped": sum(feature.low is not None for feature in recipe.features),
+        "kept in proportion": sum(feature.is_in_proportion for feature in recipe.features),
+        "weighted": sum(feature.weight != 1 for feature in recipe.features),
+    }
+    parts = [f"{counted(n, 'column')} {phrase}" for phrase, n in counts.items() if n]
     return f"{SCALES[recipe.scale]}{': ' if parts else ''}{', '.join(parts)}."
 
 
@@ -52,8 +78,12 @@ def advice(table: Table, recipe: Recipe, sizes: Sequence[int] = ()) -> str | Non
 
 def changes_in_words(changes: Changes) -> list[str]:
     """A sentence for each thing that preparing did to the table."""
+    n_with_blanks = changes.n_rows_left_out - changes.n_set_aside - changes.n_filtered
     sentences = (
-        (changes.n_rows_left_out, "row", "Left out {} with a blank in a feature."),
+        (changes.n_set_aside, "row", "Set aside {}."),
+        (changes.n_filtered, "row", "Filtered out {}."),
+        (changes.n_divided_by_zero, "cell", "A division by zero left {} blank."),
+        (n_with_blanks, "row", "Left out {} with a blank in a feature."),
         (changes.n_filled, "blank cell", "Filled {}."),
         (changes.n_clipped, "outlying value", "Clipped {}."),
         (changes.n_unseen, "cell", "Found {} with a level that the original table did not have."),

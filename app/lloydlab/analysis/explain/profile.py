@@ -12,6 +12,7 @@ from lloydlab.engine.arrays import Floats
 from lloydlab.engine.metrics.contingency import contingency
 from lloydlab.formatting import percent
 from lloydlab.tables import Column, Feature
+from lloydlab.tables.cells import median
 
 MAX_CELLS = 20_000
 """Of columns times clusters, in one answer."""
@@ -133,18 +134,11 @@ def _typical_numbers(clustering: Clustering, name: str, feature: Feature | None)
     show = clustering.table.column(name).show
 
     def described(group: Floats, heat: float) -> Typical:
-        mean, median = float(group.mean()), _median(group)
-        return Typical(mean, median, text=show(mean), median_text=show(median), heat=heat)
+        mean, middle = float(group.mean()), median(group)
+        return Typical(mean, middle, text=show(mean), median_text=show(middle), heat=heat)
 
     pairs = zip([np.concatenate(groups), *groups], heats, strict=True)
     return [described(group, heat) if len(group) else Typical() for group, heat in pairs]
-
-
-def _median(values: Floats) -> float:
-    """Reorders the values. Five times as fast as `np.median`, which selects three ranks where one will do."""
-    middle = len(values) // 2
-    values.partition(middle)
-    return float(values[middle] if len(values) % 2 else (values[:middle].max() + values[middle]) / 2)
 
 
 def _level_separation(clustering: Clustering, name: str) -> float:

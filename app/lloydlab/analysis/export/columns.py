@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,8 +35,9 @@ def added_columns(labelled: Labelled) -> dict[str, Cells]:
     }
     if labelled.far is not None:
         added["far"] = _coded(column(labelled.far), ["no", "yes"])
-    if labelled.recipe.blanks == "drop":
-        added["left_out"] = _reasons(labelled)
+    if labelled.recipe.may_leave_out:
+        codes, reasons = labelled.recipe.reasons(labelled.table)
+        added["left_out"] = _coded(from_numpy(np.where(codes < 0, np.nan, codes)), reasons)
     names = unused_names(list(added), labelled.table.names)
     return {name: pa.chunked_array([cells]) for name, cells in zip(names, added.values(), strict=True)}
 
@@ -79,20 +79,6 @@ def _in_arrow(part: pa.Array | str) -> pa.Array | pa.Scalar:
 
 def _coded(codes: pa.Array, texts: Sequence[str]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(codes.cast(pa.int32()), from_texts(texts).chunk(0))
-
-
-def _reasons(labelled: Labelled) -> pa.Array:
-    """For each row that was left out, a feature in which it is blank."""
-    table, recipe = labelled.table, labelled.recipe
-    features = sorted(recipe.features, key=lambda feature: not table.column(feature.name).n_missing)
-    codes = np.full(table.n_rows, np.nan)
-    for index, feature in enumerate(features):
-        is_blank = np.isnan(codes)
-        if is_blank.sum() == len(labelled.kept):
-            break
-        is_blank[replace(recipe, features=[feature]).apply(table)[1]] = False
-        codes[is_blank] = index
-    return _coded(from_numpy(codes), [f"No value for {feature.name}" for feature in features])
 
 
 def unused_names(wanted: list[str], taken: list[str]) -> list[str]:

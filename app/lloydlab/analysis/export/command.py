@@ -4,28 +4,49 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from lloydlab.analysis.clustering import Clustering
-from lloydlab.settings.clustering import FitSettings
+from lloydlab.settings.clustering import FitSettings, PreparationSettings
 from lloydlab.settings.fields import IN_WORDS, Checked, declared
+from lloydlab.settings.shaping import RollupSettings
 from lloydlab.tables import ReadOptions
+from lloydlab.tables.prepare.filters import not_set_aside
+from lloydlab.tables.prepare.fitting import usual_features
 
 ALWAYS_STATED = "scale", "seed"
 MAX_WORD = 20_000  # Characters. Longer lists are split, since a system limits the length of one argument.
+MAX_ROW_NUMBERS, ROWS_FILE = 2000, "set-aside.txt"
+"""With more, the command takes them from a download of that name."""
 
 
 def command(clustering: Clustering, file_name: str, options: ReadOptions | None = None) -> str:
     """`lloydlab fit` with every setting that differs from its default, quoted for a POSIX shell."""
-    table, step, names = clustering.table, clustering.step, clustering.given_names
+    table, step, names, rollup = clustering.table, clustering.step, clustering.given_names, clustering.recipe.rollup
+    settings = clustering.settings.only(FitSettings)
     settings = replace(
-        clustering.settings.only(FitSettings),
-        features=None if clustering.recipe.names == table.selected else clustering.recipe.names,
+        settings,
+        features=None if settings.features == usual_features(table, settings) else settings.features,
         iteration=None if step.last else step.iteration,
         names=list(names) if any(names) else [],
     )
+    stem, rows = file_name.rpartition(".")[0] or file_name, []
+    if needs_rows_file(settings):
+        settings, rows = replace(settings, exclude_rows=[], only_rows=[]), ["--exclude-rows", f"@{ROWS_FILE}"]
     path = f"./{file_name}" if file_name.startswith("-") else file_name
-    flags = [*_flags(options or ReadOptions(), table.names), *_flags(settings, table.names)]
-    output = f"{file_name.rpartition('.')[0] or file_name}-clusters.csv"
-    return " ".join(map(_quoted, ["lloydlab", "fit", path, *flags, "--output", output]))
+    parts = options or ReadOptions(), rollup.asked if rollup else RollupSettings(), settings
+    flags = [flag for part in parts for flag in _flags(part, table.names)]
+    return " ".join(map(_quoted, ["lloydlab", "fit", path, *flags, *rows, "--output", f"{stem}-clusters.csv"]))
+
+
+def needs_rows_file(settings: PreparationSettings) -> bool:
+    return len(settings.exclude_rows) + len(settings.only_rows) > MAX_ROW_NUMBERS
+
+
+def rows_file(clustering: Clustering) -> list[bytes]:
+    """The numbers of the rows that are set aside, from 0, one a line."""
+    stays = not_set_aside(clustering.table.n_rows, clustering.recipe.exclude_rows, clustering.recipe.only_rows)
+    return ["".join(f"{row}\n" for row in np.flatnonzero(~stays).tolist()).encode()]
 
 
 def _flags(settings: Checked, column_names: list[str]) -> Iterator[str]:

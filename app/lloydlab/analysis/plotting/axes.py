@@ -10,7 +10,8 @@ from lloydlab.analysis.explain.summaries import matrix_columns
 from lloydlab.errors import BadInput
 from lloydlab.formatting import listed, percent
 from lloydlab.tables.cells import Floats
-from lloydlab.tables.prepare.recipe import Feature, Recipe, checked_points
+from lloydlab.tables.prepare.feature import Feature
+from lloydlab.tables.prepare.recipe import Recipe, checked_points
 
 COMPONENTS = ("PC1", "PC2", "PC3")
 MAX_CELLS, MIN_ROWS = 8_000_000, 1000

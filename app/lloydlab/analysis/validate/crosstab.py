@@ -9,6 +9,7 @@ from lloydlab.analysis.explain.levels import count_table, level_codes, level_cou
 from lloydlab.engine.arrays import Labels
 from lloydlab.engine.metrics.contingency import contingency
 from lloydlab.errors import BadInput
+from lloydlab.tables import Column
 from lloydlab.tables.cells import Indexes
 
 MAX_LEVELS = 40
@@ -33,7 +34,7 @@ def cross_table(clustering: Clustering, other: str | Clustering) -> CrossTable:
     if isinstance(other, str):
         codes = level_codes(clustering, other)[0]
         levels, counts = level_counts(clustering, other, MAX_LEVELS)
-    elif other.table.summary != clustering.table.summary:
+    elif _own_columns(other) != _own_columns(clustering):
         raise BadInput("The two clusterings are of different tables. Compare runs on the same data.")
     else:
         codes = clustering.of_kept(other.labelled.by_row(other.labels, -1))
@@ -45,6 +46,12 @@ def cross_table(clustering: Clustering, other: str | Clustering) -> CrossTable:
     words = (0.9, "nearly the same"), (0.65, "close"), (0.3, "partly alike"), (0.1, "little alike"), (-9, "unrelated")
     word = "the same" if index == 1 else next(word for least, word in words if index >= least)
     return CrossTable(levels, counts.tolist(), index, word, n_rows, clustering.table.n_rows - n_rows)
+
+
+def _own_columns(clustering: Clustering) -> list[Column]:
+    """Those of its table that are not derived."""
+    n_derived = sum(len(each.asked.names) for each in clustering.recipe.derived)
+    return clustering.table.summary.columns[: -n_derived or None]
 
 
 def adjusted_rand_index(labels: Labels, codes: Indexes) -> float:

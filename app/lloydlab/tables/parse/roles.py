@@ -56,6 +56,12 @@ _YEAR = re.compile(r"((fiscal|calendar|survey) )?(year|yr|jahr|año|année|ano|s
 _PART_OF_DATE = re.compile(r"month|quarter|weekday|(day|date) of (the )?(week|month)")
 
 
+def words_of(header: str) -> str:
+    """CustomerID and customer_id both become "customer id". What is in brackets is dropped."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\S) ?\(.*\)", " ", header[-200:])
+    return " ".join(re.findall(r"[^\W_]+|[#$€£]", name)).lower()
+
+
 @dataclass(frozen=True)
 class Evidence:
     """What the rules look at. Whatever takes a pass over the values is worked out only if a rule asks."""
@@ -71,9 +77,7 @@ class Evidence:
 
     @cached_property
     def words(self) -> str:
-        """CustomerID and customer_id both become "customer id". What is in brackets is dropped."""
-        name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\S) ?\(.*\)", " ", (self.header or "")[-200:])
-        return " ".join(re.findall(r"[^\W_]+|[#$€£]", name)).lower()
+        return words_of(self.header or "")
 
     @cached_property
     def sample(self) -> Floats:

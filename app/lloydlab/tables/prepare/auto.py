@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from lloydlab.tables.cells import Flags, Floats
-from lloydlab.tables.prepare.recipe import Feature
+from lloydlab.tables.prepare.feature import Feature
 
 # Set by `benchmarks.real_tables`.
 TAIL_SHARE, TAIL_ROWS, ROWS_PER_OUTLIER = 0.005, 4, 40  # What lies outside the body at each end: see `_body`.
@@ -22,7 +22,7 @@ MIN_SHARED, MOST, MIN_OVERLAP = 8, 0.75, 0.5  # So many bodies, and that share o
 MAX_WIDTH_RATIO, MANY_SHARED, MANY_COUNTS = 5, 30, 100
 
 
-def auto_scaled(features: list[Feature], values: Floats, ends: Floats) -> list[Feature]:
+def auto_scaled(features: list[Feature], values: Floats, ends: Floats, no_log: set[str]) -> list[Feature]:
     """The features with their logarithms, bounds, centres and divisors. A logarithm that was asked for is kept.
 
     `values` is overwritten with the scaled sample. `ends` (2, columns) holds the least and greatest of all rows.
@@ -37,7 +37,7 @@ def auto_scaled(features: list[Feature], values: Floats, ends: Floats) -> list[F
     take_logs([feature.log_unit for feature in features])
     is_number = np.array([feature.kind == "number" for feature in features])
     shared = _shared_unit(values) & is_number
-    may_log = is_number & (ends[0] >= 0) & np.array([feature.log_unit is None for feature in features])
+    may_log = is_number & (ends[0] >= 0) & np.array([f.log_unit is None and f.name not in no_log for f in features])
     take_logs(_log_units(values, may_log, shared))
 
     low, high = _body(values)
@@ -53,8 +53,11 @@ def auto_scaled(features: list[Feature], values: Floats, ends: Floats) -> list[F
     values -= centres
     values /= divisors
     bounds = np.where(is_clipped, [low, high], None).T.tolist()  # type: ignore[call-overload]
-    fitted = zip(features, centres.tolist(), divisors.tolist(), bounds, strict=True)
-    return [replace(f, centre=centre, divisor=divisor, low=own[0], high=own[1]) for f, centre, divisor, own in fitted]
+    fitted = zip(features, centres.tolist(), divisors.tolist(), bounds, shared.tolist(), strict=True)
+    return [
+        replace(f, centre=centre, divisor=divisor, low=own[0], high=own[1], is_in_proportion=is_shared)
+        for f, centre, divisor, own, is_shared in fitted
+    ]
 
 
 def _body(values: Floats) -> tuple[Floats, Floats]:

@@ -2,16 +2,21 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from lloydlab.engine.arrays import Floats
 from lloydlab.errors import BadInput
 from lloydlab.formatting import listed
-from lloydlab.settings.clustering import PreparationSettings
-from lloydlab.tables.cells import Flags
+from lloydlab.settings.clustering import Fill, PreparationSettings
+from lloydlab.tables.cells import Indexes, median
 from lloydlab.tables.prepare.auto import auto_scaled
-from lloydlab.tables.prepare.recipe import BLANK, OTHER, Feature, Recipe, is_blank
+from lloydlab.tables.prepare.derived import fit_derived
+from lloydlab.tables.prepare.feature import BLANK, OTHER, Feature, is_blank
+from lloydlab.tables.prepare.filters import fit_filter, meeting, not_set_aside
+from lloydlab.tables.prepare.inputs import input_of
+from lloydlab.tables.prepare.recipe import Recipe
 from lloydlab.tables.table import Table
 
 MAX_LEVELS = 20
@@ -21,7 +26,8 @@ SAMPLE_CELLS, SAMPLE_ROWS = 8_000_000, (1000, 20_000)
 EVEN_VARIANCE = 0.5
 """Of the indicators of two equally common levels."""
 
-Rows = Flags | slice
+Preparing = TypeVar("Preparing", bound=PreparationSettings)
+Rows = Indexes | slice
 Scaled = list[tuple[Feature, float]]
 """Features, each with its variance once scaled."""
 
@@ -29,17 +35,18 @@ Scaled = list[tuple[Feature, float]]
 def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Recipe:
     """Measure what the settings need, on the rows that stay. O(rows x features)."""
     settings = settings or PreparationSettings()
-    names = _checked_features(table, settings)
-    keep = np.ones(table.n_rows, np.bool_)
+    derived, table = fit_derived(table, settings.derived)
+    names, filters = _checked_features(table, settings), [fit_filter(table, each) for each in settings.where]
+    keep = meeting(table, filters, not_set_aside(table.n_rows, settings.exclude_rows, settings.only_rows))
     others = {name: kind for name in names if (kind := table.column(name).kind) in ("category", "vector")}
-    for name in names if settings.blanks == "drop" else []:
+    for name in (name for name in names if _fill(settings, name) == "drop"):
         if others.get(name) == "category":
             keep &= table.categories(name)[0] >= 0
         else:
             keep &= ~is_blank(table.vectors(name) if name in others else table.numbers(name))
     if not keep.any():
         raise BadInput("Every row has a blank in one of the features. Fill the blanks, or choose fewer columns.")
-    rows = slice(None) if keep.all() else keep
+    rows = slice(None) if keep.all() else np.flatnonzero(keep)
 
     logged = set(settings.log)
     numbers = [_filled(table, name, rows, settings, name in logged) for name in names if name not in others]
@@ -48,14 +55,39 @@ def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Rec
     variance = float(np.mean([variance for _, variance in scaled if variance > 0] or [1.0]))
     for name, kind in others.items():
         fitted[name] = (_fit_category if kind == "category" else _fit_vector)(table, name, rows, variance, settings)
-    recipe = Recipe([fitted[name] for name in names], settings.scale, settings.blanks)
+    recipe = Recipe(
+        [_with_own_settings(fitted[name], settings) for name in names],
+        settings.scale,
+        settings.blanks,
+        rollup=table.summary.rollup,
+        derived=derived,
+        filters=filters,
+        exclude_rows=settings.exclude_rows,
+        only_rows=settings.only_rows,
+    )
     return replace(recipe, changes=recipe.changes_to(table))
 
 
+def usual_features(table: Table, settings: PreparationSettings) -> list[str]:
+    """The selected columns. A derived column takes the place of those that it is made from."""
+    made = [name for each in settings.derived for name in each.names]
+    used = {name for each in settings.derived for name in each.columns}
+    return [name for name in dict.fromkeys([*table.selected, *made]) if name not in used]
+
+
+def without_columns(table: Table, settings: Preparing, names: list[str]) -> Preparing:
+    """The settings with their features spelled out, less these."""
+    made = {name for each in settings.derived for name in each.names}
+    excluded = {name if name in made else table.column(name).name for name in names}
+    features = usual_features(table, settings) if settings.features is None else settings.features
+    return replace(settings, features=[name for name in features if name not in excluded])
+
+
 def _checked_features(table: Table, settings: PreparationSettings) -> list[str]:
-    names = settings.features
-    if names is None:
-        names = table.selected
+    names = usual_features(table, settings) if settings.features is None else settings.features
+    names = [name for name in names if settings.weights.get(name) != 0]
+    for name in [*settings.weights, *settings.no_log]:
+        table.column(name)
     if not names:
         raise BadInput("No column is selected. Choose at least one as a feature.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -66,7 +98,23 @@ def _checked_features(table: Table, settings: PreparationSettings) -> list[str]:
     for column in map(table.column, settings.log):
         if column.kind in ("category", "date", "text", "vector"):
             raise BadInput(f"“{column.name}” is not a column of numbers, so it has no logarithm. Leave it as it is.")
+    for column in map(table.column, settings.fill):
+        if column.kind in ("category", "date", "text", "vector") and isinstance(settings.fill[column.name], float):
+            raise BadInput(f"“{column.name}” is not a column of numbers, so no number can fill it. Choose another way.")
     return names
+
+
+def _fill(settings: PreparationSettings, name: str) -> Fill:
+    return settings.fill.get(name, settings.blanks)
+
+
+def _with_own_settings(feature: Feature, settings: PreparationSettings) -> Feature:
+    """Distances are squared in the cost, so a column that counts w times is stretched by the root of w."""
+    weight, fill = settings.weights.get(feature.name, 1.0), settings.fill.get(feature.name)
+    if weight == 1 and fill is None:
+        return feature
+    drops_blanks = None if fill is None else fill == "drop"
+    return replace(feature, divisor=feature.divisor / weight**0.5, weight=weight, drops_blanks=drops_blanks)
 
 
 def _present(table: Table, name: str, rows: Rows) -> Floats:
@@ -76,18 +124,16 @@ def _present(table: Table, name: str, rows: Rows) -> Floats:
 
 def _filled(table: Table, name: str, rows: Rows, settings: PreparationSettings, log: bool) -> Feature:
     """A feature with its value for blanks and, if one is asked for, its logarithm."""
-    column, present = table.column(name), _present(table, name, rows)
-    is_zero = settings.blanks == "zero" and column.kind != "date"  # Day zero would be 1 January 1970.
-    fill = 0.0 if is_zero else float(np.median(present))
-    feature = Feature(
-        name,
-        "date" if column.kind == "date" else "number",
-        fill=fill,
-        notation=column.notation,
-        order=column.order,
-        missing_codes=column.missing_codes,
-        is_literal=table.is_literal,
-    )
+    fitted, present, how = input_of(table, name), _present(table, name, rows), _fill(settings, name)
+    if isinstance(how, float):
+        fill = how
+    elif not len(present) or (how == "zero" and fitted.kind != "date"):  # Day zero would be 1 January 1970.
+        fill = 0.0
+    else:
+        fill = (
+            float(present.mean()) if how == "mean" else median(present.copy() if isinstance(rows, slice) else present)
+        )
+    feature = Feature(**vars(fitted), fill=fill)
     if not log:
         return feature
     sizes = np.abs(present[present != 0])
@@ -97,24 +143,31 @@ def _filled(table: Table, name: str, rows: Rows, settings: PreparationSettings, 
 def _clipped(table: Table, feature: Feature, rows: Rows) -> Feature:
     """At Tukey's outer fences or, where the quartiles are equal, at the outer percentiles."""
     logged = feature.logged(_present(table, feature.name, rows))
+    if not len(logged):
+        return feature
     first, lower, upper, last = np.quantile(logged, [0.01, 0.25, 0.75, 0.99]).tolist()
     low, high = (lower - 3 * (upper - lower), upper + 3 * (upper - lower)) if upper > lower else (first, last)
     return replace(feature, low=low, high=high) if high > low else feature
 
 
 def _auto(table: Table, features: list[Feature], rows: Rows, settings: PreparationSettings) -> Scaled:
-    """Decided on a fixed sample. The ends are those of all rows, so that no wild value escapes."""
+    """Decided on a fixed sample. The ends are those of all the rows that stay, so that no wild value escapes."""
     drawn, n_drawn = np.arange(table.n_rows)[rows], np.clip(SAMPLE_CELLS // len(features), *SAMPLE_ROWS)
     if len(drawn) > n_drawn:
         drawn = np.random.default_rng(0).choice(drawn, n_drawn, replace=False)
     values = np.sort([feature.filled(table.numbers(feature.name)[drawn]) for feature in features]).T
-    columns = [table.column(feature.name) for feature in features]
-    ends = np.array([[column.minimum for column in columns], [column.maximum for column in columns]], np.float64)
-    features = auto_scaled(
-        features, values, np.array([np.minimum(ends[0], values[0]), np.maximum(ends[1], values[-1])])
-    )
+    lows, highs = np.array([_ends(table, feature.name, rows) for feature in features], np.float64).T
+    ends = np.array([np.fmin(lows, values[0]), np.fmax(highs, values[-1])])
+    features = auto_scaled(features, values, ends, set(settings.no_log))
     features = [_clipped(table, feature, rows) for feature in features] if settings.clip else features
     return list(zip(features, values.var(axis=0).tolist(), strict=True))
+
+
+def _ends(table: Table, name: str, rows: Rows) -> tuple[float | None, float | None]:
+    if isinstance(rows, slice):
+        return table.column(name).minimum, table.column(name).maximum
+    values = table.numbers(name)[rows]
+    return np.fmin.reduce(values), np.fmax.reduce(values)
 
 
 def _stated(table: Table, features: list[Feature], rows: Rows, settings: PreparationSettings) -> Scaled:
@@ -159,7 +212,7 @@ def _fit_vector(table: Table, name: str, rows: Rows, variance: float, settings: 
     for values in table.vectors(name).T:  # One at a time, so that the vectors are never copied.
         kept = values[rows]
         present = kept[~np.isnan(kept)].astype(np.float64)
-        fills.append(float(present.mean()) if len(present) and settings.blanks != "zero" else 0.0)
+        fills.append(float(present.mean()) if len(present) and _fill(settings, name) != "zero" else 0.0)
         own += float(present.var()) if len(present) else 0.0
     divisor = 1.0 if settings.scale == "none" else float(np.sqrt(own / variance)) or 1.0
     return Feature(name, "vector", divisor=divisor, fills=fills)

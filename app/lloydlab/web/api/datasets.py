@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+from lloydlab.analysis.explain.notes import rollup_in_words
 from lloydlab.settings.fields import Checked
-from lloydlab.tables import ReadOptions, Summary
+from lloydlab.settings.shaping import RollupSettings
+from lloydlab.tables import Column, ReadOptions, Summary
+from lloydlab.tables.prepare.repeats import Repeats, repeats
 from lloydlab.web.guards import credential, owner, store
 from lloydlab.web.routing import Name, route
 from lloydlab.web.uploads import uploaded
@@ -11,10 +14,13 @@ from lloydlab.workspace import datasets, limits, owners, samples
 from lloydlab.workspace.datasets import Dataset
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DescribedDataset(Summary, Dataset):
     captions: list[str]
     """For each column, a line on what it holds."""
+    repeats: Repeats | None
+    """An ID that several rows share, by which the table could be rolled up."""
+    rollup_line: str | None
 
 
 @dataclass(frozen=True)
@@ -34,8 +40,14 @@ class Token:
 
 
 def described(dataset: Dataset) -> DescribedDataset:
-    summary = datasets.table(store(), dataset.id).summary
-    return DescribedDataset(**vars(dataset) | vars(summary), captions=[column.caption for column in summary.columns])
+    table = datasets.table(store(), dataset.id)
+    summary = table.summary
+    return DescribedDataset(
+        **vars(dataset) | vars(summary),
+        captions=[column.caption for column in summary.columns],
+        repeats=store().cache.get((dataset.id, "repeats"), lambda: repeats(table)),
+        rollup_line=rollup_in_words(summary.rollup, table.n_rows) if summary.rollup else None,
+    )
 
 
 @route("POST", "/datasets", 201)
@@ -77,6 +89,18 @@ def read_dataset_again(id: str, query: Replacing, body: ReadOptions) -> Describe
     """Read a dataset's file another way, as a new dataset."""
     first = datasets.find(store(), id, owner())
     return described(datasets.read_again(store(), owner(), first, body, query.replace))
+
+
+@route("POST", "/datasets/<id>/rollups", 201)
+def roll_dataset_up(id: str, body: RollupSettings) -> DescribedDataset:
+    """One row for each value of `by`, as a dataset. It is made from the file's own rows, which no `by` gives back."""
+    return described(datasets.add_rollup(store(), owner(), datasets.find(store(), id, owner()), body))
+
+
+@route("GET", "/datasets/<id>/columns")
+def list_file_columns(id: str) -> list[Column]:
+    """The columns that a roll-up can use: the file's own."""
+    return datasets.as_read(store(), datasets.find(store(), id, owner())).summary.columns
 
 
 @route("GET", "/samples")

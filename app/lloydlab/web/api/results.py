@@ -11,10 +11,11 @@ from lloydlab.analysis.export import command
 from lloydlab.analysis.validate import crosstab, silhouette
 from lloydlab.errors import BadInput
 from lloydlab.settings.clustering import WhichIteration
+from lloydlab.web.api import shaping  # noqa: F401
 from lloydlab.web.api.sessions import viewed, viewed_dataset
 from lloydlab.web.guards import store
 from lloydlab.web.routing import Count, route
-from lloydlab.workspace import iterations, stepping
+from lloydlab.workspace import datasets, iterations, stepping
 
 Limit = Annotated[int, Field(ge=1, le=1000)]
 
@@ -125,4 +126,4 @@ def get_cross_table(id: str, query: CrossQuery) -> crosstab.CrossTable:
 def get_command(id: str, query: IterationQuery) -> Command:
     """The shell command that gives the same clusters from the same file."""
     dataset = viewed_dataset(id)
-    return Command(command.command(result(id, query), dataset.name, dataset.options))
+    return Command(command.command(result(id, query), datasets.file_name(store(), dataset), dataset.options))
