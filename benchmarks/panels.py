@@ -20,8 +20,9 @@ from lloydlab.analysis.explain.profile import profile
 from lloydlab.analysis.explain.rows import examples, rows
 from lloydlab.analysis.explain.rules import rules
 from lloydlab.analysis.explain.summaries import summaries
+from lloydlab.analysis.export.context import Context
 from lloydlab.analysis.export.csv import rows_csv
-from lloydlab.analysis.export.report import Context, report
+from lloydlab.analysis.export.report import report
 from lloydlab.analysis.export.xlsx import rows_xlsx
 from lloydlab.analysis.model import Model
 from lloydlab.analysis.validate.crosstab import cross_table

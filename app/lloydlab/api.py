@@ -7,16 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from lloydlab.analysis import pipeline
 from lloydlab.analysis.choose_k import Choice, choose
 from lloydlab.analysis.clustering import Clustering
-from lloydlab.analysis.downloads import DOWNLOADS
-from lloydlab.analysis.explain import distribution, notes, rows, rules
+from lloydlab.analysis.downloads import DOWNLOADS, rows_download
+from lloydlab.analysis.explain import distribution, notes, rules
+from lloydlab.analysis.explain.outcome import Outcome, outcome
 from lloydlab.analysis.explain.profile import column_profiles
+from lloydlab.analysis.explain.rows import Examples, examples, naming_column
+from lloydlab.analysis.explain.rules import Rules
 from lloydlab.analysis.explain.summaries import ClusterSummary, summaries
-from lloydlab.analysis.export.report import Context
-from lloydlab.analysis.export.rows import rows_for
+from lloydlab.analysis.export.columns import added_columns
+from lloydlab.analysis.export.context import Context
 from lloydlab.analysis.model import Assigned, Model
 from lloydlab.analysis.plotting import figures
 from lloydlab.analysis.plotting.chart import Chart
@@ -35,6 +39,7 @@ from lloydlab.settings.shaping import RollupSettings
 from lloydlab.tables import ReadOptions, Table, from_frame, read_table, roll_up
 from lloydlab.tables.prepare.fitting import without_columns
 from lloydlab.tables.read.limits import OWN_FILE
+from lloydlab.tabular import Lines, Tabular
 
 Data = Any
 """A path or a pandas data frame."""
@@ -60,7 +65,9 @@ def cluster(
     table = roll_up(_as_table(source, read, need_numbers=not rollup.by, watch=portion(watch, 0, 0.2)), rollup)
     checked = without_columns(table, checked, [exclude] if isinstance(exclude, str) else list(exclude))
     clustering, choice = pipeline.cluster(pipeline.Source(table), checked, portion(watch, 0.2, 1))
-    return Result(clustering, Context(Path(source).name if isinstance(source, str | Path) else None, read, choice))
+    is_file = isinstance(source, str | Path)
+    context = Context(Path(source).name if is_file else None, read, choice, checked.outcome)
+    return Result(clustering, context, None if is_file or rollup.by else source.index)
 
 
 cluster.__doc__ = f"{cluster.__doc__}" + "".join(
@@ -110,11 +117,13 @@ def _as_table(source: Data, read: ReadOptions | None, **options: Any) -> Table:
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Tabular):
     """A clustering, with what a notebook wants of it."""
 
     clustering: Clustering
     context: Context
+    index: Any = None
+    """That of the data frame."""
 
     @property
     def choice(self) -> Choice | None:
@@ -133,6 +142,20 @@ class Result:
     def labels(self) -> Labels:
         """One for each row of the table, counted from 0; -1 for a row that was left out."""
         return self.clustering.labelled.by_row(self.clustering.labels, -1)
+
+    @property
+    def rows(self) -> Any:
+        """A data frame of each row's cluster (from 1), name and distance, under the frame's index or the file's IDs."""
+        import pandas as pd
+
+        table, added = self.clustering.table, added_columns(self.clustering.labelled)
+        name = naming_column(table) if self.index is None else None
+        index = pd.Index(table.cells(name).to_pandas(), name=name) if name else self.index
+        return (
+            pa.table(added)
+            .to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
+            .set_axis(pd.RangeIndex(table.n_rows) if index is None else index)
+        )
 
     @property
     def summaries(self) -> list[ClusterSummary]:
@@ -174,27 +197,35 @@ class Result:
         return Model.of(self.clustering)
 
     def named(self, *names: str) -> "Result":
-        return replace(self, clustering=self.clustering.named(names))
+        """A copy with these names or, without any, the suggested ones."""
+        return replace(self, clustering=self.clustering.named(names or [s.suggested_name for s in self.summaries]))
 
-    def rules(self) -> rules.Rules:
-        return rules.rules(self.clustering)
+    def outcome(self, column: str) -> Outcome:
+        return outcome(self.clustering, column).with_names(self.clustering.names)
 
-    def examples(self, n: int = 3) -> rows.Examples:
-        return rows.examples(self.clustering, n)
+    def rules(self) -> Rules:
+        return rules.rules(self.clustering).with_names(self.clustering.names)
+
+    def examples(self, n: int = 3) -> Examples:
+        return examples(self.clustering, n).with_names(self.clustering.names)
 
     def silhouette(self) -> silhouette.Silhouette:
-        return silhouette.silhouette(self.clustering)
+        return silhouette.silhouette(self.clustering).with_names(self.clustering.names)
 
     def stability(self, watch: ProgressCallback = no_progress) -> stability.Stability:
-        return stability.stability(self.clustering, watch)
+        return stability.stability(self.clustering, watch).with_names(self.clustering.names)
 
     def cross_table(self, other: "str | Result") -> crosstab.CrossTable:
-        return crosstab.cross_table(self.clustering, other if isinstance(other, str) else other.clustering)
+        found = crosstab.cross_table(self.clustering, other if isinstance(other, str) else other.clustering)
+        return found.with_names(self.clustering.names)
 
     @cached_property
     def figures(self) -> dict[str, Any]:
-        """Plotly figures: "scatter", "heat_map", "silhouette", "history" and, if K was not given, "elbow"."""
-        return {name: _plotly(chart) for name, chart in figures.overview(self.clustering, self.choice).items()}
+        """Plotly figures: "scatter", "slide", "heat_map", "silhouette", "history" and, without a K, "elbow"."""
+        charts = figures.overview(
+            self.clustering, self.choice, self.context.title, self.context.outcome_of(self.clustering)
+        )
+        return {name: _plotly(chart) for name, chart in charts.items()}
 
     def scatter(self, *axes: str) -> Any:
         """The scatter on up to three features or components of your choice."""
@@ -206,11 +237,19 @@ class Result:
     def save(self, path: Path | str) -> None:
         """Write the labelled rows (.csv, .xlsx or .parquet), the report (.html) or the model (.json)."""
         download = {".html": "report.html", ".json": "model.json"}.get(Path(path).suffix.lower())
-        write_whole(path, self.download(download) if download else rows_for(path, self.clustering.labelled))
+        write_whole(path, self.download(download) if download else rows_download(path, self.clustering, self.context))
 
     def download(self, name: str) -> Iterable[bytes]:
         """The content of one of the page's downloads, such as "centroids.csv"."""
         return DOWNLOADS[name].write(self.clustering, self.context)
+
+    def lines(self) -> Lines:
+        header, names = ["Cluster", ">Rows", ">Share"], self.clustering.names
+        lines = [[names[each.cluster], f"{each.size:,}", percent(each.share)] for each in self.summaries]
+        if self.context.outcome is not None:
+            header, lines, _ = self.outcome(self.context.outcome).lines()
+        lines = [[*line, each.line] for line, each in zip(lines, self.summaries, strict=False)]
+        return Lines([*header, "What sets it apart"], lines, [self.preparation, *self.warnings])
 
     def __repr__(self) -> str:
         names = self.clustering.names

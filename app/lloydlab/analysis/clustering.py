@@ -18,6 +18,7 @@ from lloydlab.formatting import listed
 from lloydlab.settings.clustering import Settings
 from lloydlab.tables import Recipe, Table
 from lloydlab.tables.cells import Flags, Indexes
+from lloydlab.tabular import default_name
 
 T = TypeVar("T")
 
@@ -163,10 +164,6 @@ class Clustering(Prepared):
 def check_names(names: Sequence[str], k: int) -> None:
     if len(names) > k:
         raise BadInput(f"There are {len(names)} names, but K is {k}. Give at most one for each cluster.")
-
-
-def default_name(cluster: int) -> str:
-    return f"Cluster {cluster + 1}"
 
 
 @once

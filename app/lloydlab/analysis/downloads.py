@@ -1,13 +1,16 @@
 """The one table of files that a clustering can be written to."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.export.command import ROWS_FILE, rows_file
+from lloydlab.analysis.export.context import Context
 from lloydlab.analysis.export.csv import centroids_csv, history_csv, rows_csv
-from lloydlab.analysis.export.report import Context, report
-from lloydlab.analysis.export.xlsx import rows_xlsx
+from lloydlab.analysis.export.report import report
+from lloydlab.analysis.export.rows import rows_for
+from lloydlab.analysis.export.sheets import workbook
 from lloydlab.analysis.model import Model
 
 CSV, HTML, JSON = "text/csv", "text/html", "application/json"
@@ -24,14 +27,20 @@ class Download(NamedTuple):
 DOWNLOADS = {
     "export.csv": Download(
         "Rows with their clusters (CSV)",
-        "Every row and cell as it was typed, with cluster, name and distance.",
+        "Every row, with its cluster. Cells are as typed, but one that a spreadsheet would run, such as +44 20, gets "
+        "an apostrophe in front. The workbook needs none.",
         CSV,
         lambda c, _: rows_csv(c.labelled),
     ),
     "export.xlsx": Download(
-        "Rows with their clusters (Excel)", "The same, as a workbook.", XLSX, lambda c, _: rows_xlsx(c.labelled)
+        "Rows with their clusters (Excel)",
+        "The rows, with sheets for the segments, the profile and the method.",
+        XLSX,
+        workbook,
     ),
-    "report.html": Download("Report", "Plots, profiles and method in one file that opens offline.", HTML, report),
+    "report.html": Download(
+        "Report", "A page for a manager, then the case for K and the method. It opens offline.", HTML, report
+    ),
     "model.json": Download(
         "Model", "For assigning next month's file to these clusters.", JSON, lambda c, _: [Model.of(c).to_json()]
     ),
@@ -46,3 +55,9 @@ DOWNLOADS = {
         "Rows set aside", "Their numbers, from 0, for `--exclude-rows`.", "text/plain", lambda c, _: rows_file(c)
     ),
 }
+
+
+def rows_download(path: Path | str, clustering: Clustering, context: Context) -> Iterable[bytes]:
+    """The rows, in the format that a file's name asks for."""
+    is_workbook = Path(path).suffix.lower() == ".xlsx"
+    return workbook(clustering, context) if is_workbook else rows_for(path, clustering.labelled)

@@ -1,7 +1,7 @@
 """A clustering without its rows: saved as JSON, and applied to other tables."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,18 +9,22 @@ import numpy as np
 from lloydlab import __version__
 from lloydlab.analysis.clustering import Clustering, Labelled
 from lloydlab.analysis.explain.notes import changes_in_words, rollup_in_words
+from lloydlab.analysis.export.columns import unused_names
 from lloydlab.analysis.export.rows import rows_for
 from lloydlab.engine.arrays import Floats, Integers, Labels
 from lloydlab.engine.assignment import assign
 from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
 from lloydlab.files import write_whole
-from lloydlab.formatting import counted, listed, percent
+from lloydlab.formatting import counted, listed, number, percent
+from lloydlab.settings.sql import SqlSettings
 from lloydlab.tables import Changes, Recipe, Table
 from lloydlab.tables.cells import Flags
 from lloydlab.tables.prepare.inputs import is_read_alike
+from lloydlab.tabular import Lines, Tabular
 
 FORMAT, FORMAT_VERSION = "lloydlab-model", 2
+ADDED = "cluster", "cluster_name"
 
 
 @dataclass(frozen=True)
@@ -34,17 +38,27 @@ class ClusterShare:
 
 
 @dataclass(frozen=True)
-class AssignedSummary:
+class AssignedSummary(Tabular):
     n_rows: int
+    """Those that were left out included."""
     n_far: int
     far_distance: float
     clusters: list[ClusterShare]
     changes: Changes
     warnings: list[str]
+    headline: str
+
+    def lines(self) -> Lines:
+        rows = [
+            [each.name, f"{each.size:,}", percent(each.share), percent(each.original_share), f"{each.n_far:,}"]
+            for each in self.clusters
+        ]
+        far = f"Far from every centroid (over {number(self.far_distance)} after scaling): {self.n_far:,}."
+        return Lines(["Cluster", ">Rows", ">Share", ">Originally", ">Far"], rows, [f"{self.headline} {far}"])
 
 
 @dataclass(frozen=True, eq=False)
-class Assigned:
+class Assigned(Tabular):
     """A new table's rows, each with its nearest centroid."""
 
     labelled: Labelled
@@ -58,6 +72,10 @@ class Assigned:
     @property
     def far(self) -> Flags:
         return self.labelled.by_row(self.labelled.distances > self.summary.far_distance, False)
+
+    def lines(self) -> Lines:
+        lines = self.summary.lines()
+        return lines._replace(notes=[*lines.notes, *self.summary.warnings])
 
     def save(self, path: Path | str) -> None:
         """Write the labelled rows as .csv, .xlsx or .parquet."""
@@ -73,12 +91,15 @@ class Model:
     sizes: list[int]
     far_distance: float
     """A row that is farther than this from every centroid is flagged."""
+    added_names: list[str] = field(default_factory=lambda: list(ADDED))
+    """Of the columns that its SQL adds: `cluster_2` where the table had a `cluster` of its own."""
 
     @classmethod
     def of(cls, clustering: Clustering) -> "Model":
         centroids, sizes = clustering.centroids.tolist(), clustering.step.sizes.tolist()
         recipe = replace(clustering.recipe, exclude_rows=[], only_rows=[])
-        return cls(recipe, centroids, clustering.names, sizes, far_distance(clustering.distances))
+        added = unused_names(list(ADDED), clustering.table.names)
+        return cls(recipe, centroids, clustering.names, sizes, far_distance(clustering.distances), added)
 
     def to_json(self) -> bytes:
         stored = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__, **asdict(self)}
@@ -116,6 +137,13 @@ class Model:
 
     def save(self, path: Path | str) -> None:
         write_whole(path, [self.to_json()])
+
+    def to_sql(self, table: str, dialect: str = "sqlite") -> str:
+        """One SELECT of a database table's columns, with the cluster that `assign` gives each row, and its name."""
+        from lloydlab.analysis.export.sql.query import select
+
+        settings = SqlSettings.of({"table": table, "dialect": dialect})
+        return select(self.recipe, self.centroids, self.names, self.added_names, settings)
 
     def assign(self, table: Table) -> Assigned:
         """Prepare a table as the original was, matching columns by name, and give each row its nearest centroid."""
@@ -163,9 +191,11 @@ class Model:
                 f"{percent(all_far / n_kept)} of the rows are far from every centroid, against at most 1% of the "
                 "original ones. Check the columns' units, or cluster this file afresh."
             )
-        return AssignedSummary(
-            n_kept + changes.n_rows_left_out, all_far, self.far_distance, clusters, changes, warnings
-        )
+        n_rows = n_kept + changes.n_rows_left_out
+        headline = f"{counted(n_rows, 'row')} assigned."
+        if n_kept < n_rows:
+            headline = f"{n_kept:,} of {counted(n_rows, 'row')} assigned, and {n_rows - n_kept:,} left out."
+        return AssignedSummary(n_rows, all_far, self.far_distance, clusters, changes, warnings, headline)
 
     def _fault(self) -> str | None:
         """The first field whose types are right but whose values cannot be."""
@@ -193,6 +223,7 @@ class Model:
                 for f in self.recipe.filters
             ),
             "centroids": k > 0 and all(len(row) == width and np.isfinite(row).all() for row in self.centroids),
+            "added_names": len(self.added_names) == len(ADDED),
             "names": len(self.names) == k,
             "sizes": len(self.sizes) == k > 0 and min(self.sizes) >= 0 and 0 < sum(self.sizes) < 2**63,
             "far_distance": 0 <= self.far_distance < np.inf,

@@ -42,6 +42,8 @@ def cluster(
 ) -> tuple[Clustering, Choice | None]:
     """The clustering and, if K was not given, how it was chosen."""
     prepared, k, choice = prepare(source, settings), given_k(settings), None
+    if settings.outcome is not None:
+        prepared.table.column(settings.outcome)
     if k is None:
         choice = source.choose(prepared, settings.only(ElbowSettings), portion(watch, 0, 0.75))
         k, watch = choice.recommended_k, portion(watch, 0.75, 1)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from lloydlab import __version__
-from lloydlab.cli import assign, elbow, fit, inspect, server
+from lloydlab.cli import assign, elbow, fit, inspect, server, sql
 from lloydlab.cli.terminal import harmless
 from lloydlab.errors import LloydlabError
 
@@ -36,7 +36,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # A legacy code page lacks our bars, and perhaps the file's letters.
 
 
-for command in inspect.inspect, fit.fit, elbow.elbow, assign.assign:
+for command in inspect.inspect, fit.fit, elbow.elbow, assign.assign, sql.sql:
     main.add_command(command)
 for command in server.serve, server.owners, server.token, server.compile_kernels:
     main.add_command(command)

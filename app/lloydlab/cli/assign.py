@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from lloydlab.cli import inputs, options
-from lloydlab.cli.terminal import print_json, print_table, progress, say, warn, write
+from lloydlab.cli.terminal import print_json, print_lines, progress, warn, write
 from lloydlab.distributed.workers import workers
 from lloydlab.settings.reading import ReadOptions
 
@@ -25,7 +25,6 @@ def assign(model: Path, files: list[Path], output: Path | None, as_json: bool, *
 
     from lloydlab.analysis.export.rows import rows_for
     from lloydlab.analysis.model import Model
-    from lloydlab.formatting import counted, number, percent
 
     loaded, read = Model.load(model), options.take(ReadOptions, given)
     if source.is_parts:
@@ -42,11 +41,5 @@ def assign(model: Path, files: list[Path], output: Path | None, as_json: bool, *
         print_json(summary)
         return
     if output != Path("-"):
-        say(f"{counted(summary.n_rows, 'row')} in {counted(len(summary.clusters), 'cluster')}", bold=True)
-        say(f"Far from every centroid (over {number(summary.far_distance)} after scaling): {summary.n_far:,}.")
-        lines = [
-            [each.name, f"{each.size:,}", percent(each.share), percent(each.original_share), f"{each.n_far:,}"]
-            for each in summary.clusters
-        ]
-        print_table(["Cluster", ">Rows", ">Share", ">Originally", ">Far"], lines)
+        print_lines(summary.lines())
     warn(summary.warnings)

@@ -1,6 +1,5 @@
 """`lloydlab fit`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,16 +38,16 @@ def fit(files: list[Path], as_json: bool, explain: bool, check: bool, compare: s
     paths = {download: given[name] for name, download in FILES.items() if given[name]}
     found.check_outputs(rows, list(paths.values()), as_json)
     if found.is_parts and any(
-        [explain, check, compare, given["report"], given["history"], given["iteration"] is not None]
+        [explain, check, compare, given["outcome"], given["report"], given["history"], given["iteration"] is not None]
     ):
-        flags = "--explain, --check, --compare, --report, --history and --iteration"
+        flags = "--explain, --check, --compare, --outcome, --report, --history and --iteration"
         raise click.UsageError(f"{flags} need the table in memory. Give one file, or leave them out.")
     settings = options.take(FitSettings, given | {"init": _parsed(given["centroid"]) or given["init"]})
     read, rollup = options.take(ReadOptions, given), options.take(RollupSettings, given)
 
     from lloydlab.analysis import pipeline
-    from lloydlab.analysis.export.report import Context
-    from lloydlab.analysis.export.rows import rows_for
+    from lloydlab.analysis.downloads import rows_download
+    from lloydlab.analysis.export.context import Context
     from lloydlab.api import Result
     from lloydlab.cli.findings import facts, print_facts
 
@@ -58,16 +57,15 @@ def fit(files: list[Path], as_json: bool, explain: bool, check: bool, compare: s
         settings = options.with_columns(settings, given["exclude"], source.table)
         with progress("Clustering") as watch:
             clustering, choice = pipeline.cluster(source, settings, watch)
-        result = Result(clustering, Context(found.paths[0].name, read, choice))
+        result = Result(clustering, Context(found.paths[0].name, read, choice, settings.outcome))
         if found.is_parts and rows:
             from lloydlab.distributed.parts import assign_parts
 
             with progress("Labelling", is_measured=False):
                 assign_parts(result.model, found.paths, read, rows)
     findings = facts(result, explain, check, compare)
-    result = Result(clustering, replace(result.context, stability=findings.get("stability")))
     # Whatever can be refused is refused before the first file is written.
-    contents = [(rows, rows_for(rows, clustering.labelled))] if rows and not found.is_parts else []
+    contents = [(rows, rows_download(rows, clustering, result.context))] if rows and not found.is_parts else []
     for path, chunks in contents + [(path, result.download(name)) for name, path in paths.items()]:
         write(path, chunks)
     if as_json:

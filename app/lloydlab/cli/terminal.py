@@ -11,6 +11,7 @@ import click
 
 from lloydlab.formatting import plain
 from lloydlab.progress import ProgressCallback, no_progress
+from lloydlab.tabular import Lines
 
 
 def harmless(text: str) -> str:
@@ -46,6 +47,12 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
             gap + cell if h.startswith(">") else cell + gap for h, cell, gap in zip(headers, line, gaps, strict=True)
         ]
         say("  ".join(cells).rstrip(), bold=index == 0)
+
+
+def print_lines(lines: Lines) -> None:
+    print_table(lines.header, lines.rows)
+    for note in lines.notes:
+        say(note)
 
 
 @contextmanager

@@ -159,6 +159,7 @@ class WhichIteration(Checked):
 
 @dataclass(frozen=True, kw_only=True)
 class FitSettings(WhichIteration, Settings):
-    """What `cluster()` and `lloydlab fit` take. Over HTTP, the iteration and the names are given later."""
+    """What `cluster()` and `lloydlab fit` take. Over HTTP, the last three are given later."""
 
     names: list[str] = setting([], "Each cluster's name, in order.", flags=("--name",))
+    outcome: str | None = setting(None, "A column whose rate, total and share each cluster gets.", metavar="COLUMN")

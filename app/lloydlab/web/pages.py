@@ -5,6 +5,7 @@ from werkzeug import Response
 
 from lloydlab.analysis.choose_k.choice import MEASURES
 from lloydlab.analysis.downloads import DOWNLOADS
+from lloydlab.analysis.export.command import ROWS_FILE
 from lloydlab.analysis.plotting import palette
 from lloydlab.engine.plan import STARTS
 from lloydlab.errors import NotFound
@@ -12,6 +13,7 @@ from lloydlab.settings.clustering import ElbowOptions, Settings
 from lloydlab.settings.fields import declared
 from lloydlab.settings.reading import ReadOptions
 from lloydlab.settings.shaping import AGGREGATES, FORMULAS, OPS
+from lloydlab.settings.sql import SqlSettings
 from lloydlab.web.guards import credential, owner, store
 from lloydlab.workspace import datasets, owners
 
@@ -20,7 +22,7 @@ blueprint = Blueprint("pages", __name__)
 
 def declarations() -> dict[str, object]:
     """What the page's forms, menus and colours follow from. static/js/lib/declared.js reads it."""
-    forms = {"settings": Settings, "elbow": ElbowOptions, "reading": ReadOptions}
+    forms = {"settings": Settings, "elbow": ElbowOptions, "reading": ReadOptions, "sql": SqlSettings}
     return {
         "forms": {form: [vars(setting) for setting in declared(kind).values()] for form, kind in forms.items()},
         "starts": STARTS,
@@ -28,7 +30,11 @@ def declarations() -> dict[str, object]:
         "formulas": list(FORMULAS.items()),
         "aggregates": list(AGGREGATES.items()),
         "measures": list(MEASURES.items()),
-        "downloads": [{"name": name, "title": each.title, "line": each.line} for name, each in DOWNLOADS.items()],
+        "downloads": [
+            {"name": name, "title": each.title, "line": each.line}
+            for name, each in DOWNLOADS.items()
+            if name != ROWS_FILE
+        ],
         "colours": palette.COLOURS,
         "symbols": palette.SYMBOLS,
         "themes": palette.THEMES,

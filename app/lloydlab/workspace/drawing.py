@@ -6,6 +6,7 @@ import numpy as np
 
 from lloydlab.analysis.explain.notes import advice
 from lloydlab.analysis.plotting.axes import Axes, display_axes
+from lloydlab.analysis.plotting.colouring import Colouring, colouring
 from lloydlab.analysis.plotting.downsample import display_sample
 from lloydlab.analysis.plotting.scatter import Scene, coordinate_texts, scene_of
 from lloydlab.analysis.plotting.voronoi import voronoi
@@ -78,6 +79,18 @@ def _drawn(store: Store, session: Session, view: View) -> _Drawn:
 def scene(store: Store, session: Session, view: View) -> Scene:
     drawn = _drawn(store, session, view)
     return scene_of(sessions.prepared(store, session), drawn.axes, drawn.sample)
+
+
+def scene_of_rows(store: Store, session: Session, view: View, rows: list[int]) -> Scene | None:
+    data = sessions.prepared(store, session)
+    places = data.kept.searchsorted(rows).clip(max=len(data.kept) - 1)
+    places = places[data.kept[places] == rows]
+    return scene_of(data, _drawn(store, session, view).axes, places) if len(places) else None
+
+
+def coloured(store: Store, session: Session, view: View, column: str) -> Colouring:
+    data = sessions.prepared(store, session)
+    return colouring(data.table, column, data.kept[_drawn(store, session, view).sample])
 
 
 def frame(store: Store, session: Session, view: View, step: Step, since: int) -> Frame:

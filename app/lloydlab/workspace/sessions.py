@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 
 from pydantic_core import to_json
 
-from lloydlab.analysis.clustering import Prepared, default_name
+from lloydlab.analysis.clustering import Prepared
 from lloydlab.engine.starts import check_start
 from lloydlab.errors import BadInput, Forbidden, NotFound
 from lloydlab.formatting import listed
 from lloydlab.settings.clustering import Settings
 from lloydlab.settings.fields import declared
+from lloydlab.tabular import default_name
 from lloydlab.workspace import limits, matrices
 from lloydlab.workspace.store import Store, new_id
 

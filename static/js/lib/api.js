@@ -46,9 +46,13 @@ export async function send(method, path, body = {}, query = {}) {
 
 export const post = (path, body, query) => send("POST", path, body, query);
 
-/** Resolves once the server has agreed to send a download, so that a refusal is shown on the page. */
-export async function check(url) {
-  await (await call(url)).body.cancel();
+export const getText = async (path, query) => (await call(address(path, query))).text();
+
+/** A download and its name. It is fetched, not followed, so that a refusal is shown on the page. */
+export async function getFile(path, query) {
+  const response = await call(address(path, query));
+  const [, name] = response.headers.get("Content-Disposition").split("UTF-8''");
+  return [await response.blob(), decodeURIComponent(name)];
 }
 
 /** Post files and fields, and resolve to the answer as a Blob. Unlike fetch, XMLHttpRequest reports upload progress. */

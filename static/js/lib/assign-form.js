@@ -2,26 +2,19 @@
 
 import { upload, uploadForJson } from "./api.js";
 import { latest } from "./async.js";
-import { labelled } from "./controls.js";
-import { failure, fill, h, progress, table } from "./dom.js";
-import { counted, number, percent } from "./format.js";
+import { failure, fill, h, progress, saveFile, table } from "./dom.js";
+import { number, percent } from "./format.js";
 import { named } from "./palette.js";
 import { readingForm } from "./reading-form.js";
 
-function outcome({ n_rows, n_far, clusters, warnings }, fields) {
+function outcome({ headline, n_far, clusters, warnings }, fields) {
   const names = clusters.map(({ name }) => name);
   const shares = (c) => [c.share, c.original_share].map(percent);
   const rows = clusters.map((c) => [named(names, c.cluster), number(c.size), ...shares(c), number(c.n_far)]);
-  const download = async () => {
-    const href = URL.createObjectURL(await upload("assignments.csv", fields));
-    h("a", { href, download: `${fields.file.name.replace(/\.\w+$/, "")}-clusters.csv` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  };
+  const download = async () =>
+    saveFile(await upload("assignments.csv", fields), `${fields.file.name.replace(/\.\w+$/, "")}-clusters.csv`);
   return [
-    h(
-      "p",
-      `${counted(n_rows, "row")} assigned. Far from every centroid, and flagged in the download: ${number(n_far)}.`,
-    ),
+    h("p", `${fields.file.name}: ${headline} Far from every centroid, and flagged in the download: ${number(n_far)}.`),
     warnings.map((warning) => h("p.note.caution", warning)),
     table("Shares", ["Cluster", "Rows", "Share now", "Share before", "Far rows"], rows),
     h("p", h("button.primary", { onclick: download }, "Download with clusters")),
@@ -31,10 +24,20 @@ function outcome({ n_rows, n_far, clusters, warnings }, fields) {
 /** Without a session, the form asks for a saved model. */
 export function assignForm(session_id) {
   const answer = h("div.stack", { ariaLive: "polite" });
-  const chooser = (accept) => h("input", { type: "file", accept, onchange: () => assign({}) });
-  const [model, file] = [chooser(".json"), chooser("")];
+  const chosen = {};
+  const chooser = (name, label, accept) => {
+    const said = h("span.clip", "None yet");
+    const onchange = ({ target }) => {
+      [chosen[name]] = target.files;
+      fill(said, chosen[name].name);
+      target.value = ""; // so that the same file can be chosen again once it is mended
+      assign({});
+    };
+    const input = h("input.unseen", { type: "file", accept, onchange, ariaLabel: label });
+    return h("label.row.chooser", h("span.button", `${label}…`), input, said);
+  };
   const assign = latest(async (current, options) => {
-    const fields = { ...options, session_id, model: model.files[0], file: file.files[0] };
+    const fields = { ...options, session_id, ...chosen };
     if (!fields.file || !(session_id || fields.model)) return;
     const bar = progress("Uploading");
     const reading = h("details", h("summary", "Say how to read it"), readingForm(options, null, assign));
@@ -45,8 +48,11 @@ export function assignForm(session_id) {
       fill(answer, failure(error.message), reading);
     }
   });
-  const hint =
-    "Each row goes to its nearest centroid, prepared as the first file was. Columns are matched by name, and nothing is stored.";
-  const choosers = h("div.fields", !session_id && labelled("Saved model", model), labelled("New file", file));
+  const hint = `Each row goes to the nearest centroid of ${session_id ? "the finished run" : "the model"}, prepared as the first file was. Columns are matched by name, and nothing is stored.`;
+  const choosers = h(
+    "div.fields",
+    !session_id && chooser("model", "Saved model", ".json"),
+    chooser("file", "New file", ""),
+  );
   return h("div.stack", h("p", hint), choosers, answer);
 }

@@ -1,6 +1,6 @@
 // Form controls that follow from declared settings.
 
-import { h } from "./dom.js";
+import { fill, h, quietButton } from "./dom.js";
 
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
@@ -32,3 +32,33 @@ export function write(input, value) {
 
 /** Whether a setting has any effect beside these others. */
 export const applies = ({ only_with }, values) => !only_with || (values[only_with[0]] ?? null) === only_with[1];
+
+/**
+ * A line for each of `items`, which can be added and removed. `fieldsOf(item, changed, redraw)` gives a line's
+ * controls, which either change their item and call `changed`, or give `redraw` another.
+ */
+export function editableList(noun, items, newItem, fieldsOf, changed = () => {}) {
+  const lines = h("div.stack.lines");
+  const line = (item) => {
+    const redraw = (...others) => {
+      const focused = document.activeElement.ariaLabel;
+      const [drawn] = others.map(line);
+      items.splice(items.indexOf(item), 1, ...others);
+      element.replaceWith(...(drawn ? [drawn] : []));
+      [...(drawn?.children ?? [])].find((control) => control.ariaLabel === focused)?.focus();
+      changed();
+    };
+    const remove = quietButton("Remove", () => redraw(), { ariaLabel: `Remove this ${noun}` });
+    const element = h("div.row", fieldsOf(item, changed, redraw), remove);
+    return element;
+  };
+  const add = () => {
+    items.push(newItem());
+    lines.appendChild(line(items.at(-1))).firstChild.focus();
+    changed();
+  };
+  return {
+    items,
+    element: h("div.stack.lines", fill(lines, items.map(line)), h("p", quietButton(`Add a ${noun}`, add))),
+  };
+}

@@ -80,8 +80,15 @@ export function report(error, retry) {
     return h("button", { onclick }, text);
   };
   fill($("alert"), h("span.grow", error.message), retry && button("Try again", retry), button("Dismiss"));
-  if ($("dialog").open) $("dialog").firstChild.append(failure(error.message));
+  $("dialog").querySelector(":scope > * > .error")?.remove();
+  if ($("dialog").open) $("dialog").firstChild.appendChild(failure(error.message)).scrollIntoView({ block: "nearest" });
   $("alert").hidden = $("dialog").open;
+}
+
+export function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 export function copyable(label, text) {

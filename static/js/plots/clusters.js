@@ -1,34 +1,16 @@
 // The scatter's figure: the rows by cluster, and the centroids with their trails, in 3-D or flat.
 
 import { colour, N_MARKS, shape, themeColour } from "../lib/palette.js";
+import { thatFit } from "./labels.js";
+import { spaceOf } from "./space.js";
 
 const MAX_NUMBERED = 60;
+const MAX_NAMED = 10;
+const MAX_LIT_NAMED = 10;
+const FEW_ROWS = 30;
+const STRIP = [-1.5, 1.5];
 // In 3-D, Plotly's shapes of one size look unequal.
 const SIZES_3D = { circle: 1, square: 0.9, diamond: 0.75, cross: 1.5 };
-
-/** Where a scene is drawn: in the file's units, except that a feature clustered on a log is drawn on one. */
-export function spaceOf({ axes, rows }) {
-  const to = (value, unit) => (unit ? Math.sign(value) * Math.log1p(Math.abs(value) / unit) : value);
-  const from = (drawn, unit) => (unit ? Math.sign(drawn) * Math.expm1(Math.abs(drawn)) * unit : drawn);
-  const columns = axes.map(({ values, log_unit }) => (log_unit ? values.map((value) => to(value, log_unit)) : values));
-  // One axis is drawn against a fixed scatter of heights, which mean nothing but keep equal values apart.
-  if (axes.length === 1) columns.push(rows.map((row) => ((row * 0.618034) % 1) - 0.5));
-  return {
-    is3D: axes.length === 3,
-    columns,
-    /** A point in the file's units to [x, y, z] on the plot, and back. */
-    to: (point) => [0, 1, 2].map((j) => (axes[j] ? to(point[j], axes[j].log_unit) : 0)),
-    from: (drawn) => axes.map(({ log_unit }, j) => from(drawn[j], log_unit)),
-    /** Axes that hold the rows and the `start` centroids, and so keep still from step to step. */
-    axes: (start) =>
-      axes.map(({ range, log_unit, layout }, j) => {
-        const ends = [...range, ...start.map((position) => position[j])].map((value) => to(value, log_unit));
-        const [low, high] = [Math.min(...ends), Math.max(...ends)];
-        const margin = (high - low || 1) * (axes.length === 3 ? 0.03 : 0.06);
-        return { ...structuredClone(layout), range: [low - margin, high + margin] };
-      }),
-  };
-}
 
 function trace({ is3D }, [x, y, z], more) {
   return { x, y, ...(is3D ? { z, type: "scatter3d" } : { type: "scatter" }), mode: "markers", ...more };
@@ -47,33 +29,80 @@ function pick(values, indexes) {
   return picked;
 }
 
+/** The rows' groups, each with its name, colour and shape: their clusters, or else the values of a column. */
+function groupsOf({ session, labels, colouring }) {
+  if (colouring) {
+    const styles = colouring.colours.map((color, i) => ({ color, symbol: "circle", name: colouring.plot_names[i] }));
+    return { styles, of: colouring.groups };
+  }
+  if (!labels) return { styles: [{ color: "#8b95a3", symbol: "circle", name: "Not yet assigned" }] };
+  const style = (name, i) => ({ color: colour(i), symbol: shape(i), name });
+  return { styles: session.plot_names.slice(0, N_MARKS).map(style), of: labels };
+}
+
 /** One trace a mark, which redraws faster than a colour scale, and rings around the rows that changed cluster. */
-function rowTraces(space, { scene, session, step, labels, earlierLabels }) {
-  const members = Array.from({ length: labels ? Math.min(session.k, N_MARKS) : 1 }, () => []);
+function rowTraces(space, picture) {
+  const { scene, session, step, labels, earlierLabels, colouring } = picture;
+  const groups = groupsOf(picture);
+  const members = groups.styles.map(() => []);
   const moved = [];
   for (let i = 0; i < scene.rows.length; i++) {
-    members[labels ? labels[i] % N_MARKS : 0].push(i);
+    members[groups.of ? groups.of[i] % N_MARKS : 0].push(i);
     if (earlierLabels && earlierLabels[i] !== labels[i]) moved.push(i);
   }
   if (step.last && moved.length > scene.rows.length / 20) moved.length = 0; // So many rings would hide the result.
   const size = Math.min(6, Math.max(1.6, 11 / Math.log10(scene.rows.length + 10) ** 1.25)) * (space.is3D ? 1 : 1.9);
   const columnsOf = (indexes) => space.columns.map((column) => pick(column, indexes));
   const of = (indexes, more) => trace(space, columnsOf(indexes), more);
-  const names = labels ? session.plot_names : ["Not yet assigned"];
-  const isShared = names.length > N_MARKS; // A trace then holds several clusters, so each row names its own.
+  const isMixed = labels && (colouring || session.k > N_MARKS); // A trace holds several clusters, so each row names its own.
   const marks = members.map((indexes, mark) => {
-    const [color, symbol] = [labels ? colour(mark) : "#8b95a3", shape(mark)];
+    const { color, symbol, name } = groups.styles[mark];
     const line = { color, width: symbol === "cross" && space.is3D ? 1 : 0 };
     return of(indexes, {
-      name: names[mark],
+      name,
+      meta: { indexes },
       marker: { size: size * (space.is3D ? SIZES_3D[symbol] : 1), opacity: 1, color, symbol, line },
-      text: indexes.map((i) => (isShared ? `${scene.hover_texts[i]}<br>${names[labels[i]]}` : scene.hover_texts[i])),
-      hovertemplate: `%{text}${isShared ? "" : `<br>${names[mark]}`}<extra></extra>`,
+      text: indexes.map((i) =>
+        isMixed ? `${scene.hover_texts[i]}<br>${session.plot_names[labels[i]]}` : scene.hover_texts[i],
+      ),
+      hovertemplate: `%{text}${isMixed && !colouring ? "" : `<br>${name}`}<extra></extra>`,
     });
   });
   const rings = of(moved, { name: "Changed cluster", hoverinfo: "skip" });
   const ring = { size: Math.max(5, size * 1.9), symbol: "circle-open", line: { width: 1 } };
   return () => [...marks, { ...rings, marker: { ...ring, color: themeColour("ink") } }];
+}
+
+/** Rows that were found or clicked, whether or not they are among those drawn. */
+function litTrace({ lit }) {
+  if (!lit) return [];
+  const space = spaceOf(lit);
+  const marker = { size: space.is3D ? 9 : 18, symbol: "circle-open", color: themeColour("ink"), line: { width: 3 } };
+  const text = lit.rows.length <= MAX_LIT_NAMED && {
+    mode: "markers+text",
+    text: lit.labels,
+    textposition: "top center",
+    textfont: haloed(13),
+  };
+  return [trace(space, space.columns, { name: "Found", marker, hoverinfo: "skip", ...text })];
+}
+
+function labelTrace(space, { scene, lit }, ranges, size) {
+  const unlit = [...scene.labels.keys()].filter(
+    (i) => !(lit?.rows.length <= MAX_LIT_NAMED && lit.rows.includes(scene.rows[i])),
+  );
+  const shown = space.is3D
+    ? unlit.filter(() => scene.rows.length <= FEW_ROWS)
+    : thatFit(unlit, scene.labels, space.columns, ranges, size);
+  const text = {
+    mode: "markers+text",
+    marker: { size: 6, opacity: 0 },
+    text: shown.map((i) => scene.labels[i]),
+    textposition: "top center",
+    textfont: { size: 11 },
+  };
+  const columns = space.columns.map((column) => pick(column, shown));
+  return shown.length ? [trace(space, columns, { name: "Names", hoverinfo: "skip", ...text })] : [];
 }
 
 function centroidTraces(space, { session, run, step }, positions) {
@@ -105,13 +134,37 @@ function centroidTraces(space, { session, run, step }, positions) {
   ];
 }
 
-/** Each centroid's number, over everything. In 3-D its X is written too, since a dense cloud would hide the marker. */
-function numbers(space, { step }, positions) {
-  if (positions.length > MAX_NUMBERED) return [];
+function haloed(size) {
   const halo = ["1px 1px", "1px -1px", "-1px 1px", "-1px -1px", "0 0"].map(
     (at) => `${at} 1.5px ${themeColour("card")}`,
   );
-  const font = { size: 13, weight: 700, color: themeColour("ink"), shadow: halo.join() };
+  return { size, weight: 700, color: themeColour("ink"), shadow: halo.join() };
+}
+
+/** Each cluster's name, at its centroid. */
+function nameTags(space, { session }, positions) {
+  const isNamed = positions.length <= MAX_NAMED;
+  const style = {
+    font: { size: 12, color: themeColour("ink") },
+    bgcolor: `${themeColour("card")}dd`,
+    borderwidth: 2,
+    showarrow: false,
+  };
+  const tag = ([x, y, z], i) => ({
+    x,
+    y,
+    ...(space.is3D && { z }),
+    text: isNamed ? session.plot_names[i] : i + 1,
+    bordercolor: colour(i),
+    ...style,
+  });
+  return positions.length > MAX_NUMBERED ? [] : positions.map(space.to).map(tag);
+}
+
+/** Each centroid's number, over everything. In 3-D its X is written too, since a dense cloud would hide the marker. */
+function numbers(space, { step }, positions) {
+  if (positions.length > MAX_NUMBERED) return [];
+  const font = haloed(13);
   const cross = space.is3D ? '<span style="font-size:30px">×</span>' : "";
   return positions.map(space.to).map(([x, y, z], i) => {
     const text = `${cross}${i + 1}${step.jumped.includes(i) ? " jumped" : ""}`;
@@ -132,11 +185,18 @@ export function clustersFigure(picture) {
   const space = spaceOf(picture.scene);
   const rows = rowTraces(space, picture);
   return (positions, camera, { width, height }) => {
-    const data = [...territories(space, picture), ...rows(), ...centroidTraces(space, picture, positions)];
-    const annotations = numbers(space, picture, positions);
-    const axes = space.axes(picture.run.path[0].positions);
+    const axes = space.axes(picture.isClean ? positions : picture.run.path[0].positions);
+    const ranges = [0, 1].map((j) => axes[j]?.range ?? STRIP);
+    const data = [
+      ...territories(space, picture),
+      ...rows(),
+      ...labelTrace(space, picture, ranges, [width, height]),
+      ...(picture.isClean ? [] : centroidTraces(space, picture, positions)),
+      ...litTrace(picture),
+    ];
+    const annotations = (picture.isClean ? nameTags : numbers)(space, picture, positions);
     if (!space.is3D) {
-      const [xaxis, yaxis = { visible: false, range: [-1.5, 1.5] }] = axes;
+      const [xaxis, yaxis = { visible: false, range: STRIP }] = axes;
       return { data, layout: { xaxis, yaxis, annotations, hovermode: "closest", dragmode: false } };
     }
     const [xaxis, yaxis, zaxis] = axes;

@@ -60,9 +60,13 @@ export function eraseDetached() {
   for (const element of plots.keys()) if (!element.isConnected) erase(element);
 }
 
-export function saveImage(element, format, filename) {
-  const size = { width: Math.max(element.clientWidth, 800), height: Math.max(element.clientHeight, 500) };
-  return window.Plotly.downloadImage(element, { format, filename, scale: format === "png" ? 2 : 1, ...size });
+/** A chart as a file has its title and its axes' labels, and is light whatever the theme. */
+const asFile = ({ data, saved }) => structuredClone({ data, layout: { template: declared.templates.light, ...saved } });
+
+export const imageOf = (chart, size) => window.Plotly.toImage(asFile(chart), { format: "png", ...size });
+
+export function saveImage(chart, format, filename, size) {
+  return window.Plotly.downloadImage(asFile(chart), { format, filename, scale: format === "png" ? 2 : 1, ...size });
 }
 
 darkness.addEventListener("change", () => {

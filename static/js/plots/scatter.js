@@ -1,8 +1,9 @@
 // Keeping the scatter on screen: the centroids' glide, the camera, and a lost WebGL context.
 
 import { latest, sleep } from "../lib/async.js";
-import { clustersFigure, spaceOf } from "./clusters.js";
+import { clustersFigure } from "./clusters.js";
 import { draw, erase } from "./plotly.js";
+import { spaceOf } from "./space.js";
 
 const GLIDE_MILLISECONDS = 320;
 const SLOWEST_GLIDE_FRAME = 110; // Where a redraw takes longer than this, a glide would only stutter.
@@ -11,9 +12,10 @@ const FIRST_EYE = "0.8,-1.75,0.95";
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** A function that paints a picture, and resolves to it unless another has come. `eye` is as `onCamera` gives it. */
-export function createScatter(element, eye, onCamera) {
+export function createScatter(element, eye, onCamera, onRow) {
   let shown = null;
   let camera = null; // the latest that the user set
+  let wasDragged = false;
   let release = null; // settles when the user lets go of the plot
 
   // Plotly's camera trails the pointer, and its event gives where it was at the release. Only the scene knows where it is.
@@ -26,6 +28,12 @@ export function createScatter(element, eye, onCamera) {
   });
   const onRelayout = (change) => change["scene.camera"] && rememberCamera(change["scene.camera"]);
 
+  // In 3-D, Plotly takes the start of a drag for a click.
+  const onClick = async ({ data, pointNumber }) => {
+    await release;
+    if (!wasDragged && data.meta) onRow(shown.scene.rows[data.meta.indexes[pointNumber]]);
+  };
+
   const paint = latest(async (current, picture) => {
     if (release) await current(release);
     const [from, to, figure] = [glideOrigin(shown, picture), picture.step.positions, clustersFigure(picture)];
@@ -33,6 +41,7 @@ export function createScatter(element, eye, onCamera) {
     const frame = (part) =>
       draw(element, (size) => figure(between(from, to, part), camera ? liveCamera() : cameraAt(eye), size), {
         onRelayout,
+        onClick,
       });
     const began = performance.now();
     await current(frame(from ? 0.12 : 1));
@@ -46,10 +55,11 @@ export function createScatter(element, eye, onCamera) {
   });
 
   // A redraw in the middle of a drag would throw the camera back, so drawing waits for the pointer.
-  const hold = () => {
+  const hold = (down) => {
     release ??= new Promise((resolve) => {
       const holding = new AbortController();
-      const letGo = () => {
+      const letGo = (up) => {
+        wasDragged = !(Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 8);
         holding.abort();
         release = null;
         setTimeout(resolve);
@@ -68,8 +78,17 @@ export function createScatter(element, eye, onCamera) {
   return paint;
 }
 
+/** The plot as it is now, for a file: with a title and a legend. */
+export function asOnScreen({ data, layout, _fullLayout }, title) {
+  const scene = layout.scene && { scene: { ...layout.scene, camera: _fullLayout.scene._scene.getCamera() } };
+  const legend = { showlegend: true, legend: { itemsizing: "constant", y: 0.5 } };
+  const heading = { title: { text: title, font: { size: 17 } }, margin: { t: 56 } };
+  const listed = data.map((trace) => ({ ...trace, showlegend: Boolean(trace.meta) }));
+  return { data: listed, saved: { ...layout, ...scene, ...legend, ...heading } };
+}
+
 function glideOrigin(before, picture) {
-  const moves = before?.run === picture.run && before.step.iteration !== picture.step.iteration;
+  const moves = before?.run === picture.run && !picture.isClean && before.step.iteration !== picture.step.iteration;
   return moves && !stillness.matches && !document.hidden ? before.step.positions : null;
 }
 

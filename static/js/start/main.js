@@ -106,11 +106,13 @@ function sessionsOf(id) {
   return h("details", { ontoggle }, h("summary", "Sessions"), sessions);
 }
 
-function storedReading({ id, sheet, n_rows, used_at }, index, readings) {
+function storedReading({ id, sheet, per, n_rows, used_at }, index, readings) {
   const day = new Date(used_at * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" });
   const facts = `${counted(n_rows, "row")} · ${day}`;
   if (readings.length === 1) return [h("small", sheet && `Sheet ${sheet} · `, facts), sessionsOf(id)];
-  const title = `${sheet ? `Sheet ${sheet}, reading` : "Reading"} ${readings.length - index}`;
+  const title = per
+    ? `One row for each ${per}`
+    : `${sheet ? `Sheet ${sheet}, reading` : "Reading"} ${readings.length - index}`;
   const [, remove] = editing(
     [`datasets/${id}`],
     title,

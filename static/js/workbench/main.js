@@ -5,12 +5,14 @@ import { setUpPanels } from "./panels/panels.js";
 import { open } from "./store/actions.js";
 import { startJobs } from "./store/jobs.js";
 import { waitFor, watch } from "./store/state.js";
+import { isSegments } from "./store/url-state.js";
 import { setUpEditor } from "./views/centroid-editor.js";
 import { setUpClusters } from "./views/clusters.js";
 import { setUpColumns } from "./views/columns.js";
 import { setUpElbow } from "./views/elbow.js";
 import { setUpMasthead } from "./views/masthead.js";
 import { setUpNotices } from "./views/notices.js";
+import { setUpPicked } from "./views/picked-row.js";
 import { setUpPlayer } from "./views/player.js";
 import { setUpScatter } from "./views/scatter-view.js";
 import { setUpSettings } from "./views/settings.js";
@@ -19,9 +21,14 @@ import { setUpSettings } from "./views/settings.js";
 const VIEWS = [setUpScatter, setUpPlayer, setUpEditor, setUpSettings, setUpColumns, setUpElbow, setUpMasthead];
 
 watch([({ n_waiting }) => n_waiting > 0], (isWaiting) => Object.assign($("waiting"), { hidden: !isWaiting }));
+// Before any view draws, so that each finds the size that it will have.
+watch([({ picture }) => picture && isSegments(picture.place)], (isOn) => {
+  $("workbench").dataset.view = isOn ? "segments" : "steps";
+  for (const button of $("views").children) button.ariaPressed = button.value === $("workbench").dataset.view;
+});
 watch([({ picture }) => picture != null], (isOpen) => {
   $("workbench").inert = !isOpen;
-  if (isOpen) for (const setUp of [startJobs, ...VIEWS, setUpNotices, setUpClusters, setUpPanels]) setUp();
+  if (isOpen) for (const setUp of [startJobs, ...VIEWS, setUpNotices, setUpClusters, setUpPicked, setUpPanels]) setUp();
 });
 
 const load = () => waitFor(open()).catch((error) => report(error, load));

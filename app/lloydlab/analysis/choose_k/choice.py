@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from lloydlab.formatting import number, percent, score
 from lloydlab.settings.clustering import INDICATORS, Indicator
+from lloydlab.tabular import Lines, Tabular
 
 Curve = Literal[
     Indicator, "explained", "silhouette", "stability", "smallest", "calinski_harabasz", "davies_bouldin", "bic",
@@ -38,7 +39,7 @@ FORMATS: dict[str, Callable[[Any], str]] = {
 
 
 @dataclass(frozen=True)
-class Choice:
+class Choice(Tabular):
     """The cost and other curves against K, and what they suggest. Until the last K is in, `k` is None."""
 
     ks: list[int]
@@ -70,6 +71,11 @@ class Choice:
 
     def texts(self, measure: str) -> list[str]:
         return [FORMATS.get(measure, number)(value) if value is not None else "–" for value in self.measures[measure]]
+
+    def lines(self) -> Lines:
+        names = [name for name in self.measures if name == "cost" or name in FORMATS]
+        rows = [[str(k), *texts] for k, *texts in zip(self.ks, *map(self.texts, names), strict=True)]
+        return Lines([">K", *(f">{MEASURES[name]}" for name in names)], rows, [f"{self.headline}. {self.reason}"])
 
     def values(self, curve: Curve) -> dict[int, float]:
         """A curve by K, where it is defined."""

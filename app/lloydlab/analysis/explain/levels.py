@@ -40,6 +40,10 @@ def level_counts(clustering: Clustering, name: str, limit: int) -> tuple[list[st
     codes, levels = level_codes(clustering, name)
     totals = np.bincount(codes[codes >= 0], minlength=len(levels))
     commonest = np.argsort(-totals, kind="stable")[: min(limit, np.count_nonzero(totals))]
+    if clustering.table.column(name).mean is not None:  # Numbers read best in their own order.
+        firsts = np.zeros(len(levels) + 1, np.intp)
+        firsts[codes] = clustering.kept
+        commonest = commonest[np.argsort(clustering.table.numbers(name)[firsts[commonest]])]
     names = [levels[code].as_py()[:100] for code in commonest] + ["(other)"] * bool(np.count_nonzero(totals) > limit)
     places = np.append(np.full(len(levels), limit), -1)
     places[commonest] = range(len(commonest))

@@ -7,12 +7,14 @@ from typing import Literal
 import numpy as np
 
 from lloydlab.analysis.clustering import Clustering, once
+from lloydlab.analysis.explain.flags import as_flag, yes_level
 from lloydlab.analysis.explain.levels import level_codes
 from lloydlab.engine.arrays import Floats
 from lloydlab.engine.metrics.contingency import contingency
-from lloydlab.formatting import percent
+from lloydlab.formatting import counted, percent
 from lloydlab.tables import Column, Feature
-from lloydlab.tables.cells import median
+from lloydlab.tables.cells import Indexes, median
+from lloydlab.tabular import Lines, Tabular
 
 MAX_CELLS = 20_000
 """Of columns times clusters, in one answer."""
@@ -26,7 +28,7 @@ class Typical:
     median: float | None = None
     """In the file's units. Dates are days since 1970."""
     level: str | None = None
-    """The commonest value of a category or text column."""
+    """The commonest value of a category or text column; of a yes/no column, always the yes."""
     share: float | None = None
     """Of the rows that have that value."""
     text: str = "–"
@@ -48,11 +50,19 @@ class ColumnProfile:
 
 
 @dataclass(frozen=True)
-class Profile:
+class Profile(Tabular):
     n_columns: int
     """On all pages together."""
     offset: int
     columns: list[ColumnProfile]
+
+    def lines(self) -> Lines:
+        names = map(self.name_of, range(len(self.columns[0].clusters) if self.columns else 0))
+        rows = [
+            [c.name, percent(c.separation), *(cell.text for cell in [c.overall, *c.clusters])] for c in self.columns
+        ]
+        note = f"Means, shares and commonest values of {len(rows)} of {counted(self.n_columns, 'column')}."
+        return Lines(["Column", *(f">{header}" for header in ["Separation", "All rows", *names])], rows, [note])
 
 
 def profile(
@@ -131,10 +141,12 @@ def _heat(clustering: Clustering, name: str, feature: Feature | None) -> tuple[F
 def _typical_numbers(clustering: Clustering, name: str, feature: Feature | None) -> list[Typical]:
     groups = present_by_cluster(clustering, name)
     heats = [0.0, *_heat(clustering, name, feature)[1].tolist()]
-    show = clustering.table.column(name).show
+    show, is_flag = clustering.table.column(name).show, as_flag(clustering.table, name) is not None
 
     def described(group: Floats, heat: float) -> Typical:
         mean, middle = float(group.mean()), median(group)
+        if is_flag:
+            return Typical(mean, middle, text=percent(mean), heat=heat)
         return Typical(mean, middle, text=show(mean), median_text=show(middle), heat=heat)
 
     pairs = zip([np.concatenate(groups), *groups], heats, strict=True)
@@ -157,16 +169,21 @@ def _typical_levels(clustering: Clustering, name: str) -> list[Typical]:
     typical = [Typical()] * (clustering.k + 1)
     if not len(counts):
         return typical
-    overall = np.bincount(levels, counts) / counts.sum()
+    overall, yes = np.bincount(levels, counts, len(names)) / counts.sum(), yes_level(clustering.table.column(name))
 
     def described(level: int, share: float) -> Typical:
         deviation = np.sqrt(overall[level] * (1 - overall[level])) or 1.0
         heat = float((share - overall[level]) / deviation)
         text = names[level].as_py()[:100]
-        return Typical(level=text, share=float(share), text=f"{text} ({percent(share)})", heat=heat)
+        return Typical(
+            level=text, share=float(share), text=percent(share) if yes else f"{text} ({percent(share)})", heat=heat
+        )
 
-    typical[0] = described(int(overall.argmax()), overall.max())
+    def of(levels: Indexes, counts: Floats) -> Typical:
+        level = names.to_pylist().index(yes) if yes else int(levels[counts.argmax()])
+        return described(level, counts[levels == level].sum() / counts.sum())
+
+    typical[0] = of(np.arange(len(overall)), overall)
     for run in np.split(np.arange(len(counts)), np.flatnonzero(np.diff(clusters)) + 1):
-        best = run[counts[run].argmax()]
-        typical[clusters[best] + 1] = described(levels[best], counts[best] / counts[run].sum())
+        typical[clusters[run[0]] + 1] = of(levels[run], counts[run].astype(np.float64))
     return typical

@@ -1,15 +1,18 @@
 """The rows themselves: a page of them, and each cluster's most typical and most outlying."""
 
+import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pyarrow.compute as pc
 
-from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.clustering import Clustering, once
 from lloydlab.errors import BadInput
 from lloydlab.tables import Table
-from lloydlab.tables.cells import Indexes, as_text, as_typed, take
+from lloydlab.tables.cells import Codes, Flags, Indexes, as_text, as_typed, take, to_flags
+from lloydlab.tabular import Lines, Tabular
 
 MAX_ROWS, MAX_COLUMNS, MAX_EXAMPLE_COLUMNS, MAX_CHARACTERS = 500, 50, 12, 200
 
@@ -25,6 +28,8 @@ class Row:
     """None, as is the cluster, for a row that was left out."""
     cells: list[str]
     """As typed, cut at 200 characters."""
+    left_out: str | None = None
+    """Why it has no cluster."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +53,19 @@ class ClusterExamples:
 
 
 @dataclass(frozen=True)
-class Examples:
+class Examples(Tabular):
     columns: list[str]
     """The column that names the rows, then the features, then the others: at most 12."""
     clusters: list[ClusterExamples]
+
+    def lines(self) -> Lines:
+        rows = [
+            [self.name_of(each.cluster), sort, f"{row.row + 1:,}", *(cell[:30] for cell in row.cells)]
+            for each in self.clusters
+            for sort, own in (("typical", each.typical), ("outlying", each.outlying))
+            for row in own
+        ]
+        return Lines(["Cluster", "Most", ">Row", *(f">{name}" for name in self.columns)], rows)
 
 
 def rows(
@@ -63,19 +77,39 @@ def rows(
     descending: bool = False,
     cluster: int | None = None,
     column_offset: int = 0,
+    search: str = "",
+    left_out: bool = False,
 ) -> RowPage:
-    """A page of the table's rows, or of one cluster's. Naming a `column` sorts by it. Blanks come last either way."""
+    """A page of the table's rows, of one cluster's, or of those left out; with `search`, those with it in some cell.
+
+    Naming a `column` sorts by it. Blanks come last either way.
+    """
     if sort == "column" and column is None:
         raise BadInput("No column is named to sort by. Name one, or sort by row, cluster or distance.")
-    request = sort, column, descending, cluster
+    request = sort, column, descending, cluster, search.strip(), left_out
     last_request, order = clustering.memo.get(rows, (None, None))
     if request != last_request:  # Only the latest order is kept, which serves turning the pages.
-        order = _order(clustering, *request)
+        order = _order(clustering, _chosen(clustering, *request[3:]), *request[:3])
         clustering.memo[rows] = request, order
     names = clustering.table.names
     shown = names[column_offset : column_offset + MAX_COLUMNS]
     page = order[offset : offset + min(limit, MAX_ROWS)]
     return RowPage(len(order), offset, len(names), shown, _fetch(clustering, page, shown))
+
+
+def one_row(clustering: Clustering, row: int) -> RowPage:
+    """A row with the columns that say most of it."""
+    if row >= clustering.table.n_rows:
+        raise BadInput(f"There is no row {row}. Rows count from 0 to {clustering.table.n_rows - 1:,}.")
+    columns = _telling_columns(clustering)[:MAX_COLUMNS]
+    return RowPage(1, 0, len(clustering.table.names), columns, _fetch(clustering, np.array([row]), columns))
+
+
+def members(clustering: Clustering, cluster: int) -> Indexes:
+    """A cluster's rows of the table."""
+    if cluster >= clustering.k:
+        raise BadInput(f"There is no cluster with index {cluster}. Choose one from 0 to {clustering.k - 1}.")
+    return clustering.kept[clustering.members[cluster]]
 
 
 def examples(clustering: Clustering, n: int = 3) -> Examples:
@@ -84,17 +118,20 @@ def examples(clustering: Clustering, n: int = 3) -> Examples:
         raise BadInput(f"The number of examples is {n}. Ask for 1 or more.")
     n = min(n, max(1, MAX_ROWS // clustering.k))
     picks = []
-    for members in clustering.members:
-        distances = clustering.distances[members]
-        typical = _least(distances, min(n, (len(members) + 1) // 2))
+    for own in clustering.members:
+        distances = clustering.distances[own]
+        typical = _least(distances, min(n, (len(own) + 1) // 2))
         distances[typical] = -1
-        picks += [members[typical], members[_least(-distances, min(n, len(members) // 2))]]
-    table = clustering.table
-    wanted = [*filter(None, [naming_column(table)]), *clustering.recipe.names, *table.names]
-    columns = list(dict.fromkeys(wanted))[:MAX_EXAMPLE_COLUMNS]
+        picks += [own[typical], own[_least(-distances, min(n, len(own) // 2))]]
+    columns = _telling_columns(clustering)[:MAX_EXAMPLE_COLUMNS]
     fetched = iter(_fetch(clustering, clustering.kept[np.concatenate(picks)], columns))
     lists = [[next(fetched) for _ in pick] for pick in picks]
     return Examples(columns, [ClusterExamples(c, lists[2 * c], lists[2 * c + 1]) for c in range(clustering.k)])
+
+
+def _telling_columns(clustering: Clustering) -> list[str]:
+    table = clustering.table
+    return list(dict.fromkeys([*filter(None, [naming_column(table)]), *clustering.recipe.names, *table.names]))
 
 
 def naming_column(table: Table) -> str | None:
@@ -103,10 +140,15 @@ def naming_column(table: Table) -> str | None:
     return min(columns, key=lambda column: column.mean is not None).name if columns else None
 
 
+def point_labels(table: Table, indexes: Indexes) -> list[str]:
+    """The rows' names, to write beside their points; nothing where no column names them."""
+    name = naming_column(table)
+    return _texts(table, name, indexes) if name else []
+
+
 def row_names(table: Table, indexes: Indexes) -> list[str]:
     """What to call these rows of the table when one is pointed at: "Norway (row 97)", or "row 97"."""
-    name = naming_column(table)
-    cells = _texts(table, name, indexes) if name else [""] * len(indexes)
+    cells = point_labels(table, indexes) or [""] * len(indexes)
     return [
         f"{cell[:40]} (row {row + 1:,})" if cell else f"row {row + 1:,}"
         for cell, row in zip(cells, indexes.tolist(), strict=True)
@@ -118,13 +160,35 @@ def _least(values: np.typing.NDArray[np.float64], n: int) -> Indexes:
     return least[np.argsort(values[least], kind="stable")]
 
 
-def _order(clustering: Clustering, sort: SortBy, column: str | None, descending: bool, cluster: int | None) -> Indexes:
+def _chosen(clustering: Clustering, cluster: int | None, search: str, left_out: bool) -> Indexes:
+    chosen = np.arange(clustering.table.n_rows) if cluster is None else members(clustering, cluster)
+    if left_out:
+        chosen = chosen[_reasons(clustering)[0][chosen] >= 0]
+    return chosen[_holds(clustering.table, search)[chosen]] if search else chosen
+
+
+def _holds(table: Table, search: str) -> Flags:
+    """Whether any of a row's cells holds the text, in either case. Only a number is looked for among numbers."""
+    has_case = search.lower() != search.upper()
+    columns = [
+        column.name
+        for column in table.summary.columns
+        if column.kind != "vector"
+        and (column.mean is None or column.order or column.n_strays or re.search(r"\d", search))
+    ]
+
+    def within(name: str) -> Flags:
+        return to_flags(pc.match_substring(as_typed(table.cells(name)), search, ignore_case=has_case))
+
+    found = np.zeros(table.n_rows, np.bool_)
+    with ThreadPoolExecutor(2) as pool:
+        for flags in pool.map(within, columns):
+            found |= flags
+    return found
+
+
+def _order(clustering: Clustering, chosen: Indexes, sort: SortBy, column: str | None, descending: bool) -> Indexes:
     table, by_row = clustering.table, clustering.labelled.by_row
-    chosen = np.arange(table.n_rows)
-    if cluster is not None:
-        if cluster >= clustering.k:
-            raise BadInput(f"There is no cluster with index {cluster}. Choose one from 0 to {clustering.k - 1}.")
-        chosen = clustering.kept[clustering.members[cluster]]
     if column is not None and table.column(column).mean is None:
         text = take(pc.utf8_lower(as_text(table.cells(column))), chosen)
         order = pc.array_sort_indices(text.combine_chunks(), "descending" if descending else "ascending")
@@ -144,9 +208,28 @@ def _fetch(clustering: Clustering, indexes: Indexes, columns: list[str]) -> list
     fetched = []
     for row, place, *cells in zip(indexes.tolist(), places, *texts, strict=True):
         own = int(clustering.labels[place]), float(clustering.distances[place])
-        fetched.append(Row(row, *own, cells) if clustering.kept[place] == row else Row(row, None, None, cells))
+        fetched.append(
+            Row(row, *own, cells)
+            if clustering.kept[place] == row
+            else Row(row, None, None, cells, _why(clustering, row))
+        )
     return fetched
 
 
+def _why(clustering: Clustering, row: int) -> str:
+    codes, reasons = _reasons(clustering)
+    return reasons[int(codes[row])]
+
+
+@once
+def _reasons(clustering: Clustering) -> tuple[Codes, list[str]]:
+    return clustering.recipe.reasons(clustering.table)
+
+
 def _texts(table: Table, name: str, indexes: Indexes) -> list[str]:
+    if (column := table.column(name)).origin and column.kind == "number":
+        return [
+            "" if np.isnan(value) else f"{value:.10g}" if abs(value) >= 1e5 else f"{value:.6g}"
+            for value in table.numbers(name)[indexes]
+        ]
     return [(text or "")[:MAX_CHARACTERS] for text in as_typed(take(table.cells(name), indexes)).to_pylist()]

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from lloydlab.analysis.clustering import Clustering, once
+from lloydlab.analysis.explain.flags import as_flag
 from lloydlab.analysis.explain.summaries import matrix_columns, moments
 from lloydlab.engine.arrays import Floats
-from lloydlab.formatting import number
+from lloydlab.formatting import number, percent
 from lloydlab.tables import Feature, Table
 from lloydlab.tables.cells import Indexes
+from lloydlab.tabular import Lines, Tabular
 
 MAX_ROWS, MAX_COLUMNS, MAX_RULES = 10_000, 40, 32
 ROUNDING_SHARE = 0.005
@@ -45,12 +47,17 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Rules:
+class Rules(Tabular):
     rules: list[Rule]
     accuracy: float
     """The share of all rows that the rules, as written, put in the right cluster. A blank counts as it was filled."""
     n_sampled: int | None
     """The rows on which the thresholds were chosen, if not all."""
+
+    def lines(self) -> Lines:
+        rows = [[self.name_of(r.cluster), f"{r.n_rows:,}", percent(r.precision), r.text] for r in self.rules]
+        note = f"These rules put {percent(self.accuracy)} of all rows in the right cluster."
+        return Lines(["Cluster", ">Rows", ">Right", "If"], rows, [note])
 
 
 Bounds = dict[int, tuple[float | None, float | None]]
@@ -146,4 +153,8 @@ def _condition(
         return Condition(name, f"{name} is {'' if above else 'not '}{level}", level=level, is_level=bool(above))
     low, high = (None if value is None else show(value, 15) for value in (above, at_most))
     text = f"{low} < {name} ≤ {high}" if low and high else f"{name} > {low}" if low else f"{name} ≤ {high}"
+    thresholds = [value for value in (above, at_most) if value is not None]
+    if feature.kind == "number" and thresholds[1:] == [] and thresholds[0] < 1:
+        is_flag = as_flag(table, name, or_count=True) is not None
+        text = f"{'no' if above is None else 'with'} {name}" if is_flag else text
     return Condition(name, text, above, at_most)

@@ -1,18 +1,26 @@
-"""Each cluster's size, and a plain line on what sets it apart."""
+"""Each cluster's size, a plain line on what sets it apart, and a short name made from that line."""
 
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.clustering import Clustering, once
+from lloydlab.analysis.explain.flags import as_flag
 from lloydlab.engine.arrays import Floats
 from lloydlab.engine.points import Points
+from lloydlab.formatting import percent
 from lloydlab.tables import Feature, Recipe
 
 NOTABLE, EXTREME = 0.3, 1.5
 """Standard deviations from the overall mean."""
-N_TRAITS = 3
+N_TRAITS, N_TIE_BREAKS = 3, 3
+_ENDS = ("low", "high"), ("early", "late")
+MEASURE_WORDS = {"days_since_last": ("recent", "lapsed"), "count": ("infrequent", "frequent")}
+"""For a low and a high value of a roll-up's only measure of that kind."""
 
 _MOMENTS: WeakKeyDictionary[Points, tuple[Floats, Floats]] = WeakKeyDictionary()
 
@@ -23,34 +31,125 @@ class ClusterSummary:
     size: int
     share: float
     line: str
-    """Such as "high Grocery, low Fresh"."""
+    """Such as "high Grocery, low Fresh". No two clusters have the same."""
+    suggested_name: str
 
 
+@dataclass(frozen=True)
+class Trait:
+    text: str
+    brief: str
+    """For a name."""
+
+
+@once
 def summaries(clustering: Clustering) -> list[ClusterSummary]:
-    """Describe each centroid by the features on which it is farthest from the mean. O(K x width): no row is read."""
+    """Describe each centroid by the features on which it is farthest from the mean. Only yes/no columns are read."""
     mean, deviation = moments(clustering.points)
-    scores = (clustering.centroids - mean) / deviation
-    columns = matrix_columns(clustering.recipe)
+    scores, columns = (clustering.centroids - mean) / deviation, matrix_columns(clustering.recipe)
     is_level = np.array([level is not None for _, level in columns])
     shares = clustering.centroids * [feature.divisor for feature, _ in columns]
+    scores[:, [feature.kind == "vector" for feature, _ in columns]] = 0  # One of its numbers means nothing to a reader.
     # A level is worth a word only where most of the cluster has it, and more so than the rest.
     weights = np.where(is_level, scores * (shares > 0.5), np.abs(scores))
-    is_vector = np.array([feature.kind == "vector" for feature, _ in columns])
-    weights[:, is_vector] = 0  # One number of a vector means nothing to a reader.
-    vectors = [feature.name for feature in clustering.recipe.features if feature.fills]
-    otherwise = f"set apart by {' and '.join(vectors)}" if vectors else "near the average on every feature"
     n_traits = min(N_TRAITS, len(columns))
     strongest = np.sort(np.argpartition(-weights, n_traits - 1)[:, :n_traits])
+    describe, sizes = _describer(clustering, columns, scores, shares), clustering.step.sizes.tolist()
+    vectors = [feature.name for feature in clustering.recipe.features if feature.fills]
+    usual = Trait("near the average on every feature", "average")
 
-    described, n_rows = [], int(clustering.step.sizes.sum())
-    for cluster, size in enumerate(clustering.step.sizes.tolist()):
-        weight, score = weights[cluster], scores[cluster]
+    traits: list[dict[int, Trait]] = []
+    for cluster, (size, weight) in enumerate(zip(sizes, weights, strict=True)):
         notable = sorted((c for c in strongest[cluster] if weight[c] >= NOTABLE), key=lambda c: -round(weight[c], 9))
-        line = ", ".join(_trait(*columns[int(c)], score[c], shares[cluster, c]) for c in notable)
-        if size in (0, n_rows):
-            line = "every row" if size else "no rows"
-        described.append(ClusterSummary(cluster, size, size / n_rows, line or otherwise))
-    return described
+        if size in (0, sum(sizes)):
+            traits.append({-1: Trait("every row", "all") if size else Trait("no rows", "empty")})
+        elif notable:
+            traits.append({int(column): describe(cluster, int(column), 0) for column in notable})
+        else:
+            traits.append({-1: Trait(f"set apart by {' and '.join(vectors)}", "group") if vectors else usual})
+    for n_digits in range(2, 2 + N_TIE_BREAKS):
+        for alike in _alike([_line(own) if size else "" for own, size in zip(traits, sizes, strict=True)]):
+            if (gaps := np.ptp(scores[alike], axis=0)).max() > 0 and sizes[alike[0]]:
+                for cluster in alike:
+                    traits[cluster][int(gaps.argmax())] = describe(cluster, int(gaps.argmax()), n_digits)
+    described = zip(sizes, _numbered(list(map(_line, traits))), _names(traits), strict=True)
+    return [
+        ClusterSummary(cluster, size, size / sum(sizes), *words) for cluster, (size, *words) in enumerate(described)
+    ]
+
+
+def _line(traits: dict[int, Trait]) -> str:
+    return ", ".join(trait.text for trait in traits.values())
+
+
+def _alike(texts: list[str]) -> list[list[int]]:
+    places = defaultdict(list)
+    for index, text in enumerate(texts):
+        places[text].append(index)
+    return [alike for alike in places.values() if len(alike) > 1]
+
+
+def _numbered(texts: list[str]) -> list[str]:
+    """The last resort, for clusters that no feature tells apart."""
+    counts = Counter(texts)
+    return [f"{text} ({index})" if counts[text] > 1 else text for index, text in enumerate(texts, 1)]
+
+
+def _names(traits: list[dict[int, Trait]]) -> list[str]:
+    """The first trait; the first two if that is short; and where names are equal, the first trait that differs."""
+    briefs = [[trait.brief.replace("_", " ") for trait in own.values()] for own in traits]
+    names = [", ".join(own[:2]) if len(", ".join(own[:2])) <= 32 else own[0] for own in briefs]
+    for alike in _alike(names):
+        counts = Counter(brief for cluster in alike for brief in briefs[cluster])
+        for cluster in alike:
+            rarest = min(briefs[cluster], key=counts.__getitem__)
+            names[cluster] = ", ".join(dict.fromkeys([briefs[cluster][0], rarest]))
+    return _numbered([(name[0].upper() + name[1:])[:190] for name in names])
+
+
+def _describer(
+    clustering: Clustering, columns: list[tuple[Feature, str | None]], scores: Floats, shares: Floats
+) -> Callable[[int, int, int], Trait]:
+    """A function from a cluster and a column of the matrix to words. With digits, it gives the value too."""
+    measures = clustering.recipe.rollup.measures if clustering.recipe.rollup else []
+    n_of_kind = Counter(measure.how for measure in measures)
+    own_words = {m.title: MEASURE_WORDS[m.how] for m in measures if m.how in MEASURE_WORDS and n_of_kind[m.how] == 1}
+
+    @cache
+    def rates(name: str) -> Floats | None:
+        if (flags := as_flag(clustering.table, name, or_count=True)) is None:
+            return None
+        flags = clustering.of_kept(flags)
+        n_yes, n_no = (np.bincount(clustering.labels, flags == value, clustering.k) for value in (1, 0))
+        return np.asarray(n_yes / np.maximum(n_yes + n_no, 1))
+
+    def describe(cluster: int, column: int, n_digits: int) -> Trait:
+        (feature, level), score, share = columns[column], scores[cluster, column], shares[cluster, column]
+        name = feature.name
+        if (of_each := rates(name)) is not None:
+            rate = float(of_each[cluster])
+            text = f"{'none' if rate == 0 else 'all' if rate == 1 else percent(rate)} with {name}"
+            return Trait(text, f"{'with' if rate >= 0.5 else 'some' if rate > of_each.mean() else 'no'} {name}")
+        if level is not None:
+            how_many = percent(float(np.clip(share, 0, 1))) if n_digits else "is" if share > 0.9995 else "mostly"
+            return Trait(f"{name} {how_many} {level}", level if share > 0.5 else f"not {level}")
+        low, high = own_words.get(name) or [f"{word} {name}" for word in _ENDS[feature.kind == "date"]]
+        text = f"{'very ' * bool(abs(score) >= EXTREME)}{high if score > 0 else low}"
+        if not n_digits:
+            return Trait(text, high if score > 0 else low)
+        value = clustering.table.column(name).show(
+            float(feature.to_units(clustering.centroids[cluster, column])), n_digits
+        )
+        about = f"{name} about {value}"
+        return Trait(f"{text} (about {value})" if abs(score) >= NOTABLE else about, about)
+
+    return describe
+
+
+def variance_explained(clustering: Clustering) -> float:
+    deviations = moments(clustering.points)[1]
+    total = clustering.points.n_rows * float((deviations[np.isfinite(deviations)] ** 2).sum())
+    return max(1 - clustering.step.cost / total, 0.0) if total else 0.0
 
 
 def matrix_columns(recipe: Recipe) -> list[tuple[Feature, str | None]]:
@@ -70,10 +169,3 @@ def moments(points: Points) -> tuple[Floats, Floats]:
         variance = square - offset**2
         _MOMENTS[points] = points.centre[0] + offset, np.sqrt(np.where(variance > 0, variance, np.inf))
     return _MOMENTS[points]
-
-
-def _trait(feature: Feature, level: str | None, score: float, share: float) -> str:
-    if level is not None:
-        return f"{feature.name} {'is' if share > 0.9995 else 'mostly'} {level}"
-    low, high = ("early", "late") if feature.kind == "date" else ("low", "high")
-    return f"{'very ' if abs(score) >= EXTREME else ''}{high if score > 0 else low} {feature.name}"

@@ -28,6 +28,8 @@ class Axis:
     """Whether the feature was clustered on a log scale. Its coordinates are in the file's units all the same."""
     date: bool = False
     """Whether the coordinates are days since 1970."""
+    meaning: str = ""
+    """Of a component, the columns that weigh most in it: "more Income, Wine; less Kids"."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +83,24 @@ def display_axes(recipe: Recipe, matrix: Floats, names: Sequence[str] | None = N
             axes.append(Axis(name, name, log=feature.log_unit is not None, date=feature.kind == "date"))
         else:
             direction[:], share = vectors[components.index(name)], float(shares[components.index(name)])
-            axes.append(Axis(name, f"{name} ({percent(share)} of variance)", share))
+            axes.append(
+                Axis(name, f"{name} ({percent(share)} of variance)", share, meaning=_meaning(recipe, direction))
+            )
     return Axes(axes, choices, mean, directions, features)
+
+
+def _meaning(recipe: Recipe, direction: Floats) -> str:
+    """Up to three columns, each with at least half the weight of the heaviest."""
+    weights = direction * [feature.kind != "vector" for feature, _ in matrix_columns(recipe)]
+    vectors = [feature.name for feature in recipe.features if feature.fills]
+    if weights @ weights < 0.5:
+        return f"mostly {' and '.join(vectors)}"
+    heaviest = [
+        j for j in np.argsort(-np.abs(weights), kind="stable")[:3] if abs(weights[j]) >= np.abs(weights).max() / 2
+    ]
+    names = recipe.matrix_names
+    sides = {word: [names[j] for j in heaviest if weights[j] * sign > 0] for word, sign in (("more", 1), ("less", -1))}
+    return "; ".join(f"{word} {', '.join(own)}" for word, own in sides.items() if own)
 
 
 def _principal_components(matrix: Floats, mean: Floats) -> tuple[Floats, Floats]:

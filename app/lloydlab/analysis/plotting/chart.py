@@ -2,8 +2,9 @@
 
 import html
 import re
+import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass, field
 from typing import Any
 
 from lloydlab.analysis.plotting.palette import template
@@ -20,6 +21,24 @@ class Chart:
     rows: Sequence[list[str]] = ()
     height: int = 320
     """In pixels, where nothing else decides it."""
+    unlabelled: InitVar[Json | None] = None
+    """The titles of the axes that need none on the page."""
+    saved: Json = field(init=False)
+    """The layout as a file, which must speak for itself."""
+
+    def __post_init__(self, unlabelled: Json | None) -> None:
+        axes = {key: self.layout[key] | {"title": {"text": text}} for key, text in (unlabelled or {}).items()}
+        title = {
+            "text": escape_plotly(self.title, 80),
+            "font": {"size": 17},
+            "yref": "container",
+            "y": 1,
+            "pad": {"t": 14},
+        }
+        top = 120 if self.layout.get("xaxis", {}).get("side") == "top" else 56
+        object.__setattr__(
+            self, "saved", {"title": title | {"yanchor": "top"}, "margin": {"t": top}} | self.layout | axes
+        )
 
     def figure(self) -> Json:
         """For the report and notebooks. The page adds the template of its own theme."""
@@ -37,10 +56,16 @@ def escape_plotly(text: str, limit: int = 40, *, webgl: bool = False) -> str:
     return re.sub(r"\$|%(?=\w*{)", lambda found: f"&#{ord(found[0])};", html.escape(short, quote=False))
 
 
-def named_axis(names: Sequence[str], limit: int = 18, places: Sequence[float] | None = None, **more: Any) -> Json:
+def wrapped(text: str, width: int, n_lines: int = 3) -> str:
+    """Escaped, and broken into lines of so many letters. Only what will not fit on those lines is cut."""
+    lines = textwrap.wrap(text[: (width + 1) * (n_lines + 1)], max(width, 2), max_lines=n_lines, placeholder="…")
+    return "<br>".join(escape_plotly(line, width + 1) for line in lines)
+
+
+def named_axis(names: Sequence[str], width: int = 26, places: Sequence[float] | None = None, **more: Any) -> Json:
     """An axis of up to 30 names. They are placed by number, since Plotly would merge equal names and parse dates."""
     step = len(names) // 31 + 1
-    texts = [escape_plotly(name, limit) for name in names[::step]]
+    texts = [wrapped(name, width) for name in names[::step]]
     return {"tickvals": list(places or range(len(names)))[::step], "ticktext": texts, "showgrid": False, **more}
 
 

@@ -38,7 +38,7 @@ def elbow_chart(choice: Choice, k: int, measure: str = "cost", log: bool = False
         "hovermode": "x",
     }
     rows = [[str(each), *own] for each, *own in zip(ks, *texts.values(), strict=True)]
-    return Chart("Measures against K", data, layout, ["K", *(MEASURES[name] for name in measures)], rows)
+    return Chart(f"{MEASURES[measure]} against K", data, layout, ["K", *(MEASURES[name] for name in measures)], rows)
 
 
 def cost_chart(steps: Sequence[Step], halves: bool = False, midway: bool = False) -> Chart:
@@ -81,7 +81,7 @@ def starts_chart(found: Comparison) -> Chart:
     excess = (run.cost / found.best_cost - 1 if found.best_cost else 0 for run in runs)
     rows = [[r.init, str(r.seed), number(r.cost), percent(next(excess)), str(r.n_iterations)] for r in runs]
     header = ["Start", "Seed", "Cost", "Above the best", "Iterations"]
-    return Chart("Where plain Lloyd ends, by start", [dots], layout, header, rows, 360)
+    return Chart("Where plain Lloyd ends, by start", [dots], layout, header, rows, 360, {"yaxis": "Start"})
 
 
 def _curve(name: str, x: Sequence[float], y: Sequence[float | None], hovers: list[str], ringed: float) -> list[Json]:

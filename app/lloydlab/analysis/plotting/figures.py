@@ -5,21 +5,27 @@ import numpy as np
 from lloydlab.analysis.choose_k import Choice
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.distribution import Distribution
+from lloydlab.analysis.explain.outcome import Outcome
 from lloydlab.analysis.explain.profile import ColumnProfile, Profile, profile
-from lloydlab.analysis.plotting.chart import Chart, Json, escape_plotly, guide, named_axis
+from lloydlab.analysis.plotting.chart import Chart, Json, escape_plotly, guide, named_axis, wrapped
 from lloydlab.analysis.plotting.curves import cost_chart, elbow_chart
 from lloydlab.analysis.plotting.palette import colour
 from lloydlab.analysis.plotting.scatter import scatter_chart
+from lloydlab.analysis.plotting.slide import slide_chart
 from lloydlab.analysis.validate.silhouette import Silhouette, silhouette
 from lloydlab.formatting import SECONDS_A_DAY, percent, score
 
+CLUSTERS_DOWN = {"yaxis": "Cluster"}
 BOX_FIELDS = "minimum", "q1", "median", "q3", "maximum"
 
 
-def overview(clustering: Clustering, choice: Choice | None, *, name_rows: bool = True) -> dict[str, Chart]:
+def overview(
+    clustering: Clustering, choice: Choice | None, title: str, found: Outcome | None, *, name_rows: bool = True
+) -> dict[str, Chart]:
     """The charts that need no choice of column, by name."""
     return {
         "scatter": scatter_chart(clustering, name_rows=name_rows),
+        "slide": slide_chart(clustering, title, found),
         "heat_map": heat_map(clustering, profile(clustering, limit=25)),
         "silhouette": silhouette_chart(clustering, silhouette(clustering)),
         "history": cost_chart(clustering.history),
@@ -38,7 +44,7 @@ def heat_map(clustering: Clustering, page: Profile, width: int = 960) -> Chart:
 
     ends = {"tickvals": [-1.8, 0, 1.8], "ticktext": ["low", "usual", "high"]}
     trace = _cells([[cell.heat for cell in column.clusters] for column in columns], zmin=-2, zmax=2) | {
-        "text": [[escape_plotly(cell.text, max(letters, 1)) for cell in column.clusters] for column in columns],
+        "text": [[wrapped(cell.text, letters, 2) for cell in column.clusters] for column in columns],
         "texttemplate": "%{text}" if letters >= 6 else "",
         "hovertext": list(map(hovers, columns)),
         "hoverinfo": "text",
@@ -46,15 +52,26 @@ def heat_map(clustering: Clustering, page: Profile, width: int = 960) -> Chart:
         "showscale": not is_narrow,
     }
     titles = [column.name if column.is_feature else f"({column.name})" for column in columns]
-    down = named_axis(titles, 14 if is_narrow else 24, autorange="reversed")
-    layout = {"xaxis": named_axis(names, 28, side="top"), "yaxis": down}
+    down = named_axis(titles, 16 if is_narrow else 30, autorange="reversed")
+    layout = {
+        "xaxis": named_axis(names, max(letters, 14), side="top", tickangle=0 if letters >= 14 else -60),
+        "yaxis": down,
+    }
     rows = [
         [c.name, percent(c.separation)]
         + [f"{cell.text} ({cell.median_text})" if cell.median_text else cell.text for cell in [c.overall, *c.clusters]]
         for c in columns
     ]
     header = ["Column: mean (median)", "Separation", "Overall", *names]
-    return Chart("Means by cluster", [trace], layout, header, rows, 70 + 30 * len(columns))
+    return Chart(
+        "Means by cluster",
+        [trace],
+        layout,
+        header,
+        rows,
+        90 + 34 * len(columns),
+        {"xaxis": "Cluster", "yaxis": "Column"},
+    )
 
 
 def distribution_chart(clustering: Clustering, found: Distribution) -> Chart:
@@ -80,7 +97,15 @@ def distribution_chart(clustering: Clustering, found: Distribution) -> Chart:
         header, cells = list(BOX_FIELDS), [[show(getattr(box, f, None)) for f in BOX_FIELDS] for box in found.boxes]
     layout = {"xaxis": across, "yaxis": named_axis(names, range=[len(names) - 0.5, -0.5])}
     rows = [[name, *own] for name, own in zip(names, cells, strict=True)]
-    return Chart("Distribution", data, layout, ["Cluster", *header], rows, min(900, 90 + 40 * len(names)))
+    return Chart(
+        f"{found.name} by cluster",
+        data,
+        layout,
+        ["Cluster", *header],
+        rows,
+        min(900, 90 + 40 * len(names)),
+        CLUSTERS_DOWN,
+    )
 
 
 def silhouette_chart(clustering: Clustering, found: Silhouette) -> Chart:
@@ -100,9 +125,8 @@ def silhouette_chart(clustering: Clustering, found: Silhouette) -> Chart:
         "yaxis": named_axis(names, places=middles, autorange="reversed"),
         "shapes": [] if found.mean is None else [guide(found.mean)],
     }
-    rows = [[names[each.cluster], score(each.mean), percent(each.negative_share or 0)] for each in found.clusters]
-    header = ["Cluster", "Mean silhouette", "Rows below 0"]
-    return Chart(f"Silhouette {score(found.mean)}: {found.word}", data, layout, header, rows, 360)
+    header, rows = ["Cluster", "Mean silhouette", "Rows below 0"], found.with_names(names).lines().rows
+    return Chart(f"Silhouette {score(found.mean)}: {found.word}", data, layout, header, rows, 360, CLUSTERS_DOWN)
 
 
 def _cells(z: list[list[float | None]], **more: object) -> Json:

@@ -6,6 +6,8 @@ from typing import Any
 COLOURS = "#2f6fde", "#e8790c", "#0a9e74", "#d1498f", "#8a5fd6", "#39b0e0", "#c9a400", "#c2362f", "#6b7a8c"
 SYMBOLS = "circle", "square", "diamond", "cross"
 N_MARKS = len(COLOURS) * len(SYMBOLS)
+RISING = "#2f6fde", "#6fb7d9", "#d9c56a", "#e8790c", "#c2362f"
+BLANK_COLOUR = "#8b95a3"
 
 _LIGHT_AND_DARK = {
     "page": ("#f4f5f7", "#101419"),

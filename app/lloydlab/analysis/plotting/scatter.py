@@ -1,22 +1,23 @@
 """What a scatter draws. The page makes its live plot of a `Scene`; the report and notebooks get a still one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from lloydlab.analysis.clustering import Clustering, Prepared
-from lloydlab.analysis.explain.rows import row_names
+from lloydlab.analysis.explain.rows import point_labels, row_names
 from lloydlab.analysis.plotting.axes import Axes, Axis, display_axes
 from lloydlab.analysis.plotting.chart import Chart, Json, escape_plotly, named_axis
 from lloydlab.analysis.plotting.downsample import display_sample
 from lloydlab.analysis.plotting.palette import N_MARKS, SYMBOLS, THEMES, colour
 from lloydlab.engine.arrays import Floats
 from lloydlab.formatting import date, number
-from lloydlab.tables import Feature
+from lloydlab.tables import Feature, Table
 from lloydlab.tables.cells import Indexes
 
-N_POINTS = 5000
+N_POINTS, MAX_LABELLED, FEW_ROWS = 5000, 400, 30
 ROUND_NUMBERS = [1], [5, 2], range(1, 10), np.arange(1, 10, 0.1), np.arange(1, 10, 0.01)
 """What a power of ten is multiplied by for a tick on a log axis, the roundest first."""
 
@@ -42,6 +43,8 @@ class Scene:
     names: list[str]
     hover_texts: list[str]
     """For Plotly. They give the file's own values, where those that are drawn may be filled or clipped."""
+    labels: list[str]
+    """For Plotly: the rows' own names, where they are few enough for some to fit."""
 
 
 def scene_of(prepared: Prepared, view: Axes, sample: Indexes) -> Scene:
@@ -61,7 +64,16 @@ def scene_of(prepared: Prepared, view: Axes, sample: Indexes) -> Scene:
         label = escape_plotly(axis.name)
         lines.append([f"{label}: {text}" for text in coordinate_texts(prepared, feature, own)])
     hover_texts = list(map("<br>".join, zip(*lines, strict=True)))
-    return Scene(axes, view.choices, prepared.points.n_rows, rows.tolist(), names, hover_texts)
+    labels = [escape_plotly(label, 30) for label in _labels(table, rows)]
+    return Scene(axes, view.choices, prepared.points.n_rows, rows.tolist(), names, hover_texts, labels)
+
+
+def _labels(table: Table, rows: Indexes) -> list[str]:
+    """Numbers and codes are worth writing only on a very small plot."""
+    labels = point_labels(table, rows) if len(rows) <= MAX_LABELLED else []
+    if len(rows) <= FEW_ROWS:
+        return labels or [str(row + 1) for row in rows.tolist()]
+    return labels if 2 * sum(bool(re.search(r"\d", label)) for label in labels) < len(labels) else []
 
 
 def coordinate_texts(prepared: Prepared, feature: Feature | None, values: Floats) -> list[str]:

@@ -4,19 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lloydlab.analysis.clustering import Clustering, default_name
+from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.levels import count_table, level_codes, level_counts
 from lloydlab.engine.arrays import Labels
 from lloydlab.engine.metrics.contingency import contingency
 from lloydlab.errors import BadInput
-from lloydlab.tables import Column
+from lloydlab.formatting import counted
+from lloydlab.tables import Column, Table
 from lloydlab.tables.cells import Indexes
+from lloydlab.tabular import Lines, Tabular
 
-MAX_LEVELS = 40
+MAX_LEVELS, N_SAMPLED = 40, 2000
 
 
 @dataclass(frozen=True)
-class CrossTable:
+class CrossTable(Tabular):
     levels: list[str]
     """The other grouping: a column's commonest values, with "(other)" for the rest, or another run's clusters."""
     counts: list[list[int]]
@@ -28,6 +30,24 @@ class CrossTable:
     n_left_out: int
     """Rows of the table that one of the two groupings has no group for."""
 
+    def lines(self) -> Lines:
+        rows = [[self.name_of(cluster), *(f"{n:,}" for n in counts)] for cluster, counts in enumerate(self.counts)]
+        note = (
+            f"Adjusted Rand index on {counted(self.n_rows, 'row')}: {self.adjusted_rand_index:.3f} ({self.agreement})."
+        )
+        return Lines(["Cluster", *(f">{level}" for level in self.levels)], rows, [note])
+
+
+def groupings(table: Table) -> list[str]:
+    """The columns that have few enough values to compare with, to judge by their first rows."""
+
+    def has_few(name: str) -> bool:
+        values = table.numbers(name)[:N_SAMPLED]
+        return len(np.unique(values)) <= min(MAX_LEVELS, len(values) / 2)
+
+    columns = [column for column in table.summary.columns[:N_SAMPLED] if column.usable]
+    return [c.name for c in columns if c.kind == "category" or (c.mean is not None and has_few(c.name))]
+
 
 def cross_table(clustering: Clustering, other: str | Clustering) -> CrossTable:
     """Count the rows of each cluster by a column's values, or by another clustering of the same table."""
@@ -38,7 +58,7 @@ def cross_table(clustering: Clustering, other: str | Clustering) -> CrossTable:
         raise BadInput("The two clusterings are of different tables. Compare runs on the same data.")
     else:
         codes = clustering.of_kept(other.labelled.by_row(other.labels, -1))
-        levels = [default_name(cluster) for cluster in range(other.k)]
+        levels = other.names
         counts = count_table(clustering, codes, other.k)
     if not (n_rows := int(counts.sum())):
         raise BadInput("No row has both a cluster and a value to compare it with. Choose another column.")

@@ -7,7 +7,8 @@ import numpy as np
 from lloydlab.analysis.clustering import Clustering, once
 from lloydlab.analysis.explain.distribution import quantiles
 from lloydlab.engine.metrics.silhouette import silhouette_samples
-from lloydlab.formatting import band
+from lloydlab.formatting import band, percent, score
+from lloydlab.tabular import Lines, Tabular
 
 N_BARS = 600
 SILHOUETTE_WORDS = (0.7, "very tight"), (0.5, "tight"), (0.25, "loose"), (-np.inf, "very loose")
@@ -25,13 +26,19 @@ class ClusterSilhouette:
 
 
 @dataclass(frozen=True)
-class Silhouette:
+class Silhouette(Tabular):
     mean: float | None
     """None unless there are two clusters with rows, and more rows than clusters."""
     word: str
     clusters: list[ClusterSilhouette]
     n_sampled: int | None
     """The rows that it was measured on, if not all."""
+
+    def lines(self) -> Lines:
+        rows = [[self.name_of(c.cluster), score(c.mean), percent(c.negative_share or 0)] for c in self.clusters]
+        sampled = f" of {self.n_sampled:,} sampled rows" if self.n_sampled else ""
+        note = f"Mean silhouette{sampled}: {score(self.mean)} ({self.word})."
+        return Lines(["Cluster", ">Silhouette", ">Rows below 0"], rows, [note])
 
 
 @once

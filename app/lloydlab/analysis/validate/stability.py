@@ -9,8 +9,9 @@ from lloydlab.analysis.clustering import Clustering
 from lloydlab.engine.metrics.contingency import best_jaccards
 from lloydlab.engine.points import Points
 from lloydlab.engine.search.driver import best_found
-from lloydlab.formatting import band
+from lloydlab.formatting import band, score
 from lloydlab.progress import ProgressCallback, no_progress, portion
+from lloydlab.tabular import Lines, Tabular
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,26 @@ class ClusterStability:
 
 
 @dataclass(frozen=True)
-class Stability:
+class Stability(Tabular):
     clusters: list[ClusterStability]
     n_resamples: int
     n_sampled: int | None
     """The size of each resample, if it is smaller than the table."""
 
+    def lines(self) -> Lines:
+        rows = [[self.name_of(each.cluster), score(each.jaccard), each.word] for each in self.clusters]
+        sampled = f" of {self.n_sampled:,} sampled rows" if self.n_sampled else ""
+        return Lines(["Cluster", ">Jaccard", "Stability"], rows, [f"Over {self.n_resamples} resamples{sampled}."])
+
 
 def stability(clustering: Clustering, watch: ProgressCallback = no_progress) -> Stability:
     """Cluster bootstrap resamples afresh, and match each cluster to the most similar new one (Hennig 2007)."""
+    if Stability not in clustering.memo:
+        clustering.memo[Stability] = _measured(clustering, watch)
+    return clustering.memo[Stability]  # type: ignore[no-any-return]
+
+
+def _measured(clustering: Clustering, watch: ProgressCallback) -> Stability:
     matrix, k = clustering.points.matrix, clustering.k
     n_drawn = min(len(matrix), max(20_000, 30 * k))
     n_resamples = min(max(2000 // k, 5), 20)  # With hundreds of clusters, each refit takes seconds.

@@ -54,7 +54,7 @@ def meets(table: Table, fitted: Filter) -> Flags:
     column, op, wanted = fitted.column, fitted.condition.op, np.array(fitted.numbers)
     if column.kind == "category":
         codes, levels = codes_of(table, column)
-        is_wanted = pc.is_in(pa.chunked_array([levels]), from_texts(fitted.condition.texts).chunk(0))
+        is_wanted = pc.is_in(pa.chunked_array([levels]), from_texts(spellings(fitted.condition)).chunk(0))
         found = np.append(to_flags(is_wanted), op.endswith("blank"))[codes]
     elif column.kind == "vector":
         found = is_blank(table.vectors(column.name))
@@ -68,6 +68,12 @@ def meets(table: Table, fitted: Filter) -> Flags:
             return np.asarray(COMPARISONS[op](values, wanted[0]))
         found = np.isin(values, wanted) if len(wanted) else np.isnan(values)
     return ~found if op in NEGATIONS else found
+
+
+def spellings(condition: Condition) -> list[str]:
+    """Its values. Programs differ in how they write true and false."""
+    flags = [text for text in condition.texts if text.lower() in ("true", "false")]
+    return [*condition.texts, *(case(text) for text in flags for case in (str.lower, str.title, str.upper))]
 
 
 def is_by_day(fitted: Filter) -> bool:

@@ -14,7 +14,7 @@ from lloydlab.errors import BadInput
 from lloydlab.formatting import listed
 from lloydlab.progress import ProgressCallback, no_progress, portion
 from lloydlab.settings.fields import EVERY_COLUMN
-from lloydlab.settings.reading import ReadOptions
+from lloydlab.settings.reading import GivenKind, ReadOptions
 from lloydlab.tables.cells import without
 from lloydlab.tables.metadata import Column, Summary
 from lloydlab.tables.parse.column_kinds import CATEGORY, Described, Source, describe
@@ -60,14 +60,22 @@ def read_table(
 
 
 def from_frame(frame: Any) -> Table:
-    """A pandas data frame as a table, without its index. No row is left out, and nothing is refused but emptiness."""
+    """A pandas data frame as a table. No row is left out, and nothing is refused but emptiness.
+
+    An index that has a name, or holds more than whole numbers, comes first, as an ID.
+    """
+    index, headers = frame.index, [str(name) for name in frame.columns]
+    is_telling = any(name is not None for name in index.names) or index.dtype.kind not in "iu"
+    levels = {str(name or "index"): index.get_level_values(n) for n, name in enumerate(index.names) if is_telling}
+    levels = {name: values.astype("string") for name, values in levels.items() if name not in headers}
     arrays = []
-    for _, series in frame.items():
+    for series in [*levels.values(), *(series for _, series in frame.items())]:
         try:
             arrays.append(pa.array(series, from_pandas=True))
         except pa.ArrowException:  # Values of mixed types.
             arrays.append(pa.array(series.astype("string"), from_pandas=True))
-    return from_arrow(pa.table(arrays, [str(name) for name in frame.columns]))
+    ids: dict[str, GivenKind] = {name.strip(): "id" for name in levels if name.strip()}
+    return from_arrow(pa.table(arrays, [*levels, *headers]), ReadOptions(kinds=ids))
 
 
 def from_arrow(table: pa.Table, options: ReadOptions | None = None) -> Table:

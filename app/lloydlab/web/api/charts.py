@@ -1,18 +1,19 @@
 """The page's charts: Plotly figures, each with its numbers as a table and the result that it was drawn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
 from lloydlab.analysis.choose_k.choice import MEASURES, Choice
 from lloydlab.analysis.explain import distribution, profile
-from lloydlab.analysis.plotting import curves, figures
+from lloydlab.analysis.plotting import curves, figures, slide
 from lloydlab.analysis.plotting.chart import Chart
 from lloydlab.analysis.validate.compare_starts import Comparison
 from lloydlab.analysis.validate.silhouette import Silhouette
 from lloydlab.errors import BadInput
 from lloydlab.web.api import results
+from lloydlab.web.api.downloads import OutcomeQuery, context
 from lloydlab.web.api.jobs import JobQuery, get_job
 from lloydlab.web.api.results import ColumnQuery, IterationQuery, ProfileQuery, result
 from lloydlab.web.api.sessions import viewed
@@ -34,6 +35,11 @@ class Charted(Generic[T]):
 class HeatMapQuery(ProfileQuery):
     width: Count = 960
     """In pixels. It decides how much text a cell holds."""
+
+
+@dataclass(frozen=True)
+class SlideQuery(OutcomeQuery):
+    axes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,13 @@ def chart_silhouette(id: str, query: IterationQuery) -> Charted[Silhouette]:
     """The rows' silhouettes, by cluster."""
     found = results.get_silhouette(id, query)
     return Charted(found, figures.silhouette_chart(result(id, query), found))
+
+
+@route("GET", "/sessions/<id>/charts/slide")
+def chart_slide(id: str, query: SlideQuery) -> Chart:
+    """The segments as a picture that can stand alone."""
+    found, about = result(id, query), context(id, query)
+    return slide.slide_chart(found, about.title, about.outcome_of(found), query.axes or None)
 
 
 @route("GET", "/sessions/<id>/charts/cost")

@@ -7,20 +7,27 @@ from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from flask import Response, request
+from pydantic import TypeAdapter
 
+from lloydlab.analysis.choose_k import Choice
 from lloydlab.analysis.downloads import CSV, DOWNLOADS, Download
+from lloydlab.analysis.export.command import ROWS_FILE
+from lloydlab.analysis.export.context import Context
 from lloydlab.analysis.export.csv import rows_csv
-from lloydlab.analysis.export.report import Context
 from lloydlab.analysis.model import Assigned, AssignedSummary, Model
 from lloydlab.errors import BadInput
+from lloydlab.settings.clustering import ElbowSettings
 from lloydlab.settings.fields import setting
+from lloydlab.settings.sql import SqlSettings
 from lloydlab.tables import ReadOptions
 from lloydlab.web.api.results import IterationQuery, result
-from lloydlab.web.api.sessions import viewed_dataset
+from lloydlab.web.api.sessions import viewed, viewed_dataset
 from lloydlab.web.guards import store
 from lloydlab.web.routing import MAX_JSON_BYTES, route
 from lloydlab.web.uploads import uploaded
-from lloydlab.workspace import datasets
+from lloydlab.workspace import datasets, elbows, jobs
+
+SQL = "text/plain"
 
 
 @dataclass(frozen=True)
@@ -28,18 +35,41 @@ class AssignForm(ReadOptions):
     session_id: str | None = setting(None, "The session whose clusters to use, where no saved `model` is sent.")
 
 
+@dataclass(frozen=True)
+class OutcomeQuery(IterationQuery):
+    outcome: str | None = None
+    """A column whose rate, total and share each cluster gets, in the report, the workbook and the slide."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SqlQuery(SqlSettings, IterationQuery):
+    pass
+
+
+def context(key: str, query: OutcomeQuery) -> Context:
+    session, dataset = viewed(key), viewed_dataset(key)
+
+    def elbow(settings: ElbowSettings) -> Choice:
+        job = jobs.wait(store(), elbows.start(store(), dataset.id, session.recipe_id, settings))
+        if job.status == "cancelled":
+            raise BadInput("The elbow that the report needs has been cancelled. Ask again.")
+        return TypeAdapter(Choice).validate_python(job.result)
+
+    return Context(datasets.file_name(store(), dataset), dataset.options, None, query.outcome, elbow)
+
+
 def _attachment(content: Iterable[bytes], media_type: str, source_name: str, ending: str) -> Response:
-    name = re.sub(r"[^\w .()-]", "_", f"{PurePosixPath(source_name).stem}-{ending}")
+    name = re.sub(r"[^\w .()-]", "_", "-".join(filter(None, [PurePosixPath(source_name).stem, ending])))
     plain = name.encode("ascii", "replace").decode().replace("?", "_")
     disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
     return Response(content, mimetype=media_type, headers={"Content-Disposition": disposition})
 
 
 def _add_route(name: str, download: Download) -> None:
-    def view(id: str, query: IterationQuery) -> Response:
-        dataset = viewed_dataset(id)
-        content = download.write(result(id, query), Context(dataset.name, dataset.options))
-        return _attachment(content, download.media_type, dataset.name, name.replace("export", "clusters"))
+    def view(id: str, query: OutcomeQuery) -> Response:
+        content = download.write(result(id, query), context(id, query))
+        ending = name.replace("export", "clusters")
+        return _attachment(content, download.media_type, "" if name == ROWS_FILE else viewed_dataset(id).name, ending)
 
     view.__name__, view.__doc__ = f"download_{name.replace('.', '_')}", f"{download.title}\n\n{download.line}"
     route("GET", f"/sessions/<id>/{name}", media_type=download.media_type)(view)
@@ -47,6 +77,13 @@ def _add_route(name: str, download: Download) -> None:
 
 for _name, _download in DOWNLOADS.items():
     _add_route(_name, _download)
+
+
+@route("GET", "/sessions/<id>/model.sql", media_type=SQL)
+def download_sql(id: str, query: SqlQuery) -> Response:
+    """One SELECT of a database table's columns, with `cluster` and `cluster_name`."""
+    text = Model.of(result(id, query)).to_sql(query.table, query.dialect)
+    return _attachment([text.encode()], SQL, viewed_dataset(id).name, "model.sql")
 
 
 def _assigned(form: AssignForm) -> Assigned:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from lloydlab.analysis.plotting.colouring import Colouring
 from lloydlab.analysis.plotting.scatter import Scene
 from lloydlab.engine.plan import STARTS
 from lloydlab.settings.clustering import StartName
@@ -17,6 +18,16 @@ from lloydlab.workspace.drawing import Frame, View
 class FrameQuery(View):
     since: Count = 0
     """The first iteration whose centroids the caller lacks."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColouringQuery(View):
+    column: str
+
+
+@dataclass(frozen=True)
+class PositionsQuery(View):
+    rows: list[Count] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,18 @@ def get_frame(id: str, n: int, query: FrameQuery) -> Frame:
     """Iteration n as the scene shows it."""
     session = viewed(id)
     return drawing.frame(store(), session, query, stepping.iteration(store(), session, n), query.since)
+
+
+@route("GET", "/sessions/<id>/colouring")
+def get_colouring(id: str, query: ColouringQuery) -> Colouring:
+    """The scene's rows, grouped by a column."""
+    return drawing.coloured(store(), viewed(id), query, query.column)
+
+
+@route("GET", "/sessions/<id>/positions")
+def get_positions(id: str, query: PositionsQuery) -> Scene | None:
+    """A scene of just these rows, whether or not they are among those drawn. Rows that were left out have no place."""
+    return drawing.scene_of_rows(store(), viewed(id), query, query.rows)
 
 
 @route("POST", "/sessions/<id>/placements")

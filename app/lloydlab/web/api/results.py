@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from lloydlab.analysis.clustering import Clustering
-from lloydlab.analysis.explain import distribution, profile, rows, rules, summaries
+from lloydlab.analysis.explain import distribution, outcome, profile, rows, rules, summaries
 from lloydlab.analysis.export import command
 from lloydlab.analysis.validate import crosstab, silhouette
 from lloydlab.errors import BadInput
@@ -15,7 +15,7 @@ from lloydlab.web.api import shaping  # noqa: F401
 from lloydlab.web.api.sessions import viewed, viewed_dataset
 from lloydlab.web.guards import store
 from lloydlab.web.routing import Count, route
-from lloydlab.workspace import datasets, iterations, stepping
+from lloydlab.workspace import datasets, iterations, sessions, stepping
 
 Limit = Annotated[int, Field(ge=1, le=1000)]
 
@@ -50,6 +50,15 @@ class RowsQuery(IterationQuery):
     descending: bool = False
     cluster: Count | None = None
     column_offset: Count = 0
+    search: Annotated[str, Field(max_length=200)] = ""
+    """Only rows with this in some cell."""
+    left_out: bool = False
+    """Only rows without a cluster."""
+
+
+@dataclass(frozen=True)
+class MembersQuery(IterationQuery):
+    cluster: Count = 0
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,8 @@ class CrossQuery(IterationQuery):
 @dataclass(frozen=True)
 class Command:
     command: str
+    needs: str | None
+    """A download that must lie beside the file, under that name."""
 
 
 def result(key: str, at: IterationQuery) -> Clustering:
@@ -97,7 +108,32 @@ def get_rules(id: str, query: IterationQuery) -> rules.Rules:
 def get_rows(id: str, query: RowsQuery) -> rows.RowPage:
     """A page of rows, with their clusters."""
     q = query
-    return rows.rows(result(id, q), q.offset, q.limit, q.sort, q.column, q.descending, q.cluster, q.column_offset)
+    order = q.sort, q.column, q.descending
+    return rows.rows(result(id, q), q.offset, q.limit, *order, q.cluster, q.column_offset, q.search, q.left_out)
+
+
+@route("GET", "/sessions/<id>/rows/<int:n>")
+def get_row(id: str, n: int, query: IterationQuery) -> rows.RowPage:
+    """One row, counted from 0, with its cluster."""
+    return rows.one_row(result(id, query), n)
+
+
+@route("GET", "/sessions/<id>/members")
+def get_members(id: str, query: MembersQuery) -> list[int]:
+    """The numbers of a cluster's rows, to give as `exclude_rows` or `only_rows`."""
+    return list(rows.members(result(id, query), query.cluster).tolist())
+
+
+@route("GET", "/sessions/<id>/outcome")
+def get_outcome(id: str, query: ColumnQuery) -> outcome.Outcome:
+    """One column's rate, total and share in each cluster."""
+    return outcome.outcome(result(id, query), query.column)
+
+
+@route("GET", "/sessions/<id>/groupings")
+def list_groupings(id: str) -> list[str]:
+    """The columns with few enough values for a cross-table."""
+    return crosstab.groupings(sessions.prepared(store(), viewed(id)).table)
 
 
 @route("GET", "/sessions/<id>/examples")
@@ -125,5 +161,6 @@ def get_cross_table(id: str, query: CrossQuery) -> crosstab.CrossTable:
 @route("GET", "/sessions/<id>/command")
 def get_command(id: str, query: IterationQuery) -> Command:
     """The shell command that gives the same clusters from the same file."""
-    dataset = viewed_dataset(id)
-    return Command(command.command(result(id, query), datasets.file_name(store(), dataset), dataset.options))
+    dataset, found = viewed_dataset(id), result(id, query)
+    line = command.command(found, datasets.file_name(store(), dataset), dataset.options)
+    return Command(line, command.ROWS_FILE if command.needs_rows_file(found.settings) else None)

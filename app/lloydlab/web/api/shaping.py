@@ -6,7 +6,7 @@ import numpy as np
 
 from lloydlab.analysis.explain.levels import Level, commonest_levels
 from lloydlab.settings.fields import Checked
-from lloydlab.settings.shaping import Condition
+from lloydlab.settings.shaping import Condition, Derived
 from lloydlab.tables import Column
 from lloydlab.tables.prepare.filters import fit_filter, meets, not_set_aside
 from lloydlab.web.api.sessions import viewed
@@ -52,6 +52,12 @@ def count_rows(id: str, body: Filtering) -> RowCount:
 def list_levels(id: str, query: LevelsQuery) -> list[Level]:
     """A column's commonest values that hold `search`, among all rows."""
     return commonest_levels(sessions.prepared(store(), viewed(id)).table, query.column, query.search)
+
+
+@route("POST", "/derived-names")
+def name_derived_columns(body: Derived) -> list[str]:
+    """The names that a formula's columns will have, to give among `features`."""
+    return body.names
 
 
 @route("GET", "/sessions/<id>/derived")

@@ -1,4 +1,4 @@
-// The clusters against a grouping that is already known: a category column, or another session.
+// The clusters against a grouping that is already known: a column with few values, or another session.
 
 import { h, select, table } from "../../lib/dom.js";
 import { counted, number, score } from "../../lib/format.js";
@@ -8,11 +8,11 @@ import { state, watch } from "../store/state.js";
 import { about, part, pick } from "./parts.js";
 
 /** Each is a query, as JSON, and its text. */
-function choices({ subject, others }) {
-  const columns = subject?.dataset.columns.filter(({ kind }) => kind === "category" || kind === "ordinal") ?? [];
+function choices({ subject, others, groupings }) {
+  const columns = groupings?.value ?? [];
   const sessions = others?.value?.filter(({ id }) => id !== subject.session.id) ?? [];
   return [
-    ...columns.map(({ name }) => [JSON.stringify({ column: name }), name]),
+    ...columns.map((name) => [JSON.stringify({ column: name }), name]),
     ...sessions.map(({ id, title }) => [JSON.stringify({ session: id }), `Session: ${title}`]),
   ];
 }
@@ -41,13 +41,15 @@ export function comparePanel() {
     const { dataset, session } = state.subject ?? {};
     return isOpen(state) && session.is_owner && { path: `datasets/${dataset.id}/sessions`, session: session.id };
   });
-  const request = (state) => !state.others?.busy && chosen(state) && about("cross-table", JSON.parse(chosen(state)));
+  keepLoaded("groupings", (state) => isOpen(state) && { path: `sessions/${state.subject.session.id}/groupings` });
+  const isKnown = ({ others, groupings }) => !others?.busy && !groupings?.busy;
+  const request = (state) => isKnown(state) && chosen(state) && about("cross-table", JSON.parse(chosen(state)));
   const content = part("compare", "crossTable", request, crossTable);
   const nothing = h(
     "p",
-    "There is nothing to compare with yet: no category column, and no other session. Change a setting to start another.",
+    "There is nothing to compare with yet: no column with few values, and no other session. Change a setting to start another.",
   );
-  watch([(state) => isOpen(state) && !state.others?.busy && !chosen(state)], (isEmpty) => {
+  watch([(state) => isOpen(state) && isKnown(state) && !chosen(state)], (isEmpty) => {
     [content.hidden, nothing.hidden] = [isEmpty, !isEmpty];
   });
   return [content, nothing];

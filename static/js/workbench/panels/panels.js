@@ -1,10 +1,11 @@
-// The tabs under the clusters. A panel describes the iteration on screen, and is loaded only while it can be seen.
+// The tabs under each view. A panel describes the iteration on screen, and is loaded only while it can be seen.
 
 import { assignForm } from "../../lib/assign-form.js";
 import { latest, sleep } from "../../lib/async.js";
-import { $, fill, h, quietButton } from "../../lib/dom.js";
-import { finish, go } from "../store/actions.js";
+import { $, fill, h } from "../../lib/dom.js";
+import { go } from "../store/actions.js";
 import { state, update, watch } from "../store/state.js";
+import { isSegments } from "../store/url-state.js";
 import { comparePanel } from "./compare.js";
 import { profilesPanel } from "./profiles.js";
 import { qualityPanel } from "./quality.js";
@@ -17,8 +18,8 @@ const PANELS = {
   rows: { title: "Rows", build: rowsPanel },
   quality: { title: "Quality", build: qualityPanel },
   compare: { title: "Compare", build: comparePanel },
-  starts: { title: "Compare starts", build: startsPanel, wholeRun: true },
-  assign: { title: "Assign a new file", build: assignPanel, wholeRun: true },
+  assign: { title: "Assign a new file", build: assignPanel },
+  starts: { title: "Compare starts", build: startsPanel, inSteps: true },
 };
 const NAMES = Object.keys(PANELS);
 
@@ -28,11 +29,12 @@ function assignPanel() {
   return element;
 }
 
-const tabOf = ({ place }) => (NAMES.includes(place.tab) ? place.tab : NAMES[0]);
+const tabsOf = ({ place }) => NAMES.filter((name) => isSegments(place) !== Boolean(PANELS[name].inSteps));
+const tabOf = (picture) => tabsOf(picture).find((name) => name === picture.place.tab) ?? tabsOf(picture)[0];
 
 function isUpToDate({ subject, picture }) {
   if (subject?.tab !== tabOf(picture) || subject.session !== picture.session) return false;
-  return PANELS[subject.tab].wholeRun || subject.step === picture.step;
+  return subject.tab === "starts" || subject.step === picture.step;
 }
 
 /** The panel follows the picture once that has stayed for a moment. Pages and filters do not outlast their session. */
@@ -40,16 +42,20 @@ const follow = latest(async (current, isDue, picture) => {
   if (!isDue) return;
   const { session, step, dataset } = picture;
   await current(sleep(state.subject?.tab === tabOf(picture) ? SETTLE_MILLISECONDS : 0));
-  const panel = state.subject?.session.id === session.id ? state.panel : { ...state.panel, offset: 0, rows: {} };
+  const panel =
+    state.subject?.session.id === session.id
+      ? state.panel
+      : { ...state.panel, offset: 0, rows: { left_out: state.panel.rows?.left_out, search: state.panel.rows?.search } };
   update({ subject: { tab: tabOf(picture), session, step, dataset, width: $("panel").clientWidth }, panel });
 });
 
-function tabButton(name, i) {
+function tabButton(name) {
   const onkeydown = (event) => {
-    const move = { ArrowLeft: NAMES.length - 1, ArrowRight: 1 }[event.key];
+    const names = tabsOf(state.picture);
+    const move = { ArrowLeft: names.length - 1, ArrowRight: 1 }[event.key];
     if (!move) return;
     event.preventDefault();
-    const neighbour = $("tabs").children[(i + move) % NAMES.length];
+    const neighbour = $(`tab-${names[(names.indexOf(name) + move) % names.length]}`);
     neighbour.focus();
     neighbour.click();
   };
@@ -61,21 +67,20 @@ function tabButton(name, i) {
   );
 }
 
-function drawTabs(name, step) {
+function drawTabs(name) {
   for (const tab of $("tabs").children) {
     tab.ariaSelected = tab.id === `tab-${name}`;
+    tab.hidden = !tabsOf(state.picture).some((other) => tab.id === `tab-${other}`);
     tab.tabIndex = tab.id === `tab-${name}` ? 0 : -1;
   }
   $("panel").setAttribute("aria-labelledby", `tab-${name}`);
-  const note = [`Iteration ${step.iteration}: the run has not finished. `, quietButton("Finish it", finish)];
-  fill($("panel-note"), note).hidden = PANELS[name].wholeRun || step.last;
 }
 
 export function setUpPanels() {
   fill($("tabs"), NAMES.map(tabButton));
   new IntersectionObserver((entries) => update({ panelInView: entries.at(-1).isIntersecting })).observe($("panel"));
   const contents = Object.fromEntries(NAMES.map((name) => [name, PANELS[name].build()]));
-  watch([({ picture }) => tabOf(picture), "picture.step"], drawTabs);
+  watch([({ picture }) => tabOf(picture)], drawTabs);
   watch(["subject.tab"], (tab) => fill($("panel"), contents[tab]));
   watch([(state) => !isUpToDate(state)], (ariaBusy) => Object.assign($("panel"), { ariaBusy }));
   watch([(state) => !isUpToDate(state) && state.panelInView && !state.playing, "picture"], follow);

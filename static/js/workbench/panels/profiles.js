@@ -1,14 +1,13 @@
 // What sets the clusters apart: a heat map, one column's distribution, and a few rules.
 
 import { chartSection } from "../../lib/charts.js";
-import { h, quietButton, section, select, table } from "../../lib/dom.js";
+import { fill, h, quietButton, section, select, table } from "../../lib/dom.js";
 import { number, percent } from "../../lib/format.js";
 import { named } from "../../lib/palette.js";
 import { state, watch } from "../store/state.js";
 import { about, part, pick, sampled } from "./parts.js";
 
 const PAGE = 15;
-const TWO_COLUMNS = 904; // pixels, from which the halves lie side by side
 
 function heatMap({ result: { columns, n_columns, offset }, chart }) {
   const turn = (label, to) =>
@@ -21,9 +20,20 @@ function heatMap({ result: { columns, n_columns, offset }, chart }) {
     turn("Previous", offset - PAGE),
     turn("Next", offset + PAGE),
   ];
-  const hint = "The most telling columns come first. Those in brackets were not clustered. The table adds medians.";
+  const hint =
+    "The most telling columns come first. Those in brackets were not clustered. A yes/no column gives its share of yes. The table adds medians.";
   const onClick = (point) => pick({ column: columns[point.y].name });
   return [chartSection(chart, { controls, onClick }), h("small", hint)];
+}
+
+function outcome({ column, header, texts, clusters, overall }, names) {
+  const rows = [...clusters, overall].map(({ size }, i) => [
+    i < clusters.length ? named(names, i) : "All",
+    number(size),
+    percent(size / overall.size),
+    ...texts[i],
+  ]);
+  return section(`What each is worth: ${column}`, table("Outcome", ["Segment", "Rows", "Share", ...header], rows));
 }
 
 function distribution({ result, chart }) {
@@ -49,7 +59,7 @@ function rules({ rules, accuracy, n_sampled }, names) {
 
 export function profilesPanel() {
   const heatRequest = ({ panel: { offset }, subject: { width } }) =>
-    about("charts/profile", { offset, limit: PAGE, width: width < TWO_COLUMNS ? width : Math.floor(width / 2) });
+    about("charts/profile", { offset, limit: PAGE, width });
   const distributionRequest = ({ panel, profile }) => {
     const column = panel.column ?? profile?.value?.result.columns[0]?.name;
     return column && about("charts/distribution", { column });
@@ -61,5 +71,9 @@ export function profilesPanel() {
   watch(["profile.value"], (profile) => {
     means.hidden = spread.hidden = profile?.result.n_columns === 0;
   });
-  return h("div.halves", means, h("div.stack", spread, thresholds));
+  const worth = h("div");
+  watch(["outcome.value", "picture.session.cluster_names"], (found, names) =>
+    fill(worth, found && outcome(found, names)),
+  );
+  return [worth, means, h("div.halves", spread, thresholds)];
 }

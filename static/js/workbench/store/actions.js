@@ -4,12 +4,11 @@ import { get, post, send } from "../../lib/api.js";
 import { latest } from "../../lib/async.js";
 import { applies } from "../../lib/controls.js";
 import { declared } from "../../lib/declared.js";
-import { report } from "../../lib/dom.js";
+import { $, report } from "../../lib/dom.js";
 import { keepSession, loadPicture, lookAhead } from "./picture.js";
 import { state, update, waitFor } from "./state.js";
-import { linkTo, readPlace } from "./url-state.js";
+import { END, isSegments, linkTo, readPlace } from "./url-state.js";
 
-const END = 1e9; // past the end, the server answers with the last iteration
 const FIRST_K = 3;
 
 /** The link to what is on screen, or to the same place under a shared key. */
@@ -41,6 +40,11 @@ export function goTo(iteration, options) {
   return go({ iteration, midway: iteration === 0 && state.place.halves }, options);
 }
 
+export function showView(view, changes) {
+  update({ playing: false, editing: false });
+  return go({ view, ...changes });
+}
+
 export const finish = () => goTo(END);
 
 export function next(options) {
@@ -69,9 +73,15 @@ export function settingsOf({ picture, draft }) {
   return { ...Object.fromEntries(declared.forms.settings.map(({ name }) => [name, picture.session[name]])), ...draft };
 }
 
+/** A column that the place names, unless the table no longer has it. */
+const columnOf = ({ dataset }, name) => (dataset.columns.some((each) => each.name === name) ? name : null);
+export const outcomeOf = (picture) => columnOf(picture, picture.place.outcome);
+export const colourOf = (picture) => (isSegments(picture.place) ? columnOf(picture, picture.place.colour) : null);
+
 /** Whoever follows a link to a sample may change it too: they get a copy of their own. */
 export const mayChange = ({ session, dataset }) => session.is_owner || dataset.sample != null;
 
+/** Resolves to whether it worked. */
 const startSession = latest(async (current, settings, place) => {
   if (!settings?.features.length) return;
   const { session, dataset } = state.picture;
@@ -80,10 +90,12 @@ const startSession = latest(async (current, settings, place) => {
     const created = await current(waitFor(post("sessions", { dataset_id: id, ...settings })));
     keepSession(created);
     await current(go({ session: created.id, iteration: 0, midway: state.place.halves, ...place }));
+    update({ draft: null });
+    return true;
   } catch (error) {
     report(error);
+    update({ draft: null });
   }
-  update({ draft: null });
 });
 
 /** Start a session that differs from this one by `changes`. The old one stays, so Back undoes it. */
@@ -95,6 +107,11 @@ export function change(changes, place = {}) {
   // A lesson's line is no longer true of other settings, but the plot must not move under a hand that is placing.
   const view = { ...(state.editing ? { flat: true } : { sample: "" }), ...(isReshaped && { axes: [] }) };
   return startSession(settings, { ...view, ...place });
+}
+
+/** As `change`, from a dialog, which stays open with the reason if the change is refused. */
+export async function changeAndClose(changes) {
+  if (await change(changes)) $("dialog").close();
 }
 
 /** Change the session's names or its link, and show the result. */

@@ -2,6 +2,7 @@
 
 import { get } from "../../lib/api.js";
 import { hasWebGL } from "../../plots/plotly.js";
+import { END, isSegments } from "./url-state.js";
 
 /** The last few answers, by key. A failure is forgotten, so that asking again tries again. */
 function recent(limit) {
@@ -19,6 +20,7 @@ function recent(limit) {
 
 const sessions = recent(32);
 const datasets = recent(2);
+const tables = recent(2);
 const scenes = recent(4);
 const runs = recent(4);
 const frames = recent(48);
@@ -26,7 +28,10 @@ const frames = recent(48);
 /** Take the server's latest word on a session. */
 export const keepSession = (session) => sessions([session.id], () => session, true);
 
-const viewOf = (place) => ({ axes: place.axes, flat: place.flat || !hasWebGL });
+export const viewOf = (place) => ({
+  axes: place.axes,
+  flat: !hasWebGL || (isSegments(place) ? !place.solid : place.flat),
+});
 
 /** `path` has each known iteration's cost and centroids on these axes. */
 function runOf(place) {
@@ -46,18 +51,29 @@ function loadFrame(place, iteration) {
   });
 }
 
+/** The session's dataset with its derived columns, each column with its caption. */
+function loadTable({ id, dataset_id, derived }) {
+  return tables([dataset_id, derived], async () => {
+    const dataset = await datasets([dataset_id], () => get(`sessions/${id}/dataset`));
+    const parts = derived.length ? [await get(`sessions/${id}/derived`), dataset] : [dataset];
+    const columns = parts.flatMap((part) => part.columns.map((each, i) => ({ ...each, caption: part.captions[i] })));
+    return { ...dataset, columns, fileColumns: dataset.columns };
+  });
+}
+
 export async function loadPicture(wanted) {
   const session = await sessions([wanted.session], () => get(`sessions/${wanted.session}`));
+  const isStepping = !isSegments(wanted);
   const [dataset, scene, frame] = await Promise.all([
-    datasets([session.dataset_id], () => get(`sessions/${session.id}/dataset`)),
+    loadTable(session),
     scenes([session.recipe_id, viewOf(wanted)], () => get(`sessions/${session.id}/scene`, viewOf(wanted))),
-    loadFrame(wanted, wanted.iteration),
+    loadFrame(wanted, isStepping ? wanted.iteration : END),
   ]);
   const { step } = frame;
-  const before = step.iteration > 0 ? await loadFrame(wanted, step.iteration - 1) : null;
-  const midway = wanted.midway && wanted.iteration === step.iteration && step.stop_reason !== "search";
+  const before = isStepping && step.iteration > 0 ? await loadFrame(wanted, step.iteration - 1) : null;
+  const midway = isStepping && wanted.midway && wanted.iteration === step.iteration && step.stop_reason !== "search";
   return {
-    place: { ...wanted, iteration: step.iteration, midway },
+    place: isStepping ? { ...wanted, iteration: step.iteration, midway } : wanted,
     session,
     dataset,
     scene,
@@ -66,7 +82,7 @@ export async function loadPicture(wanted) {
     assigned: midway ? before?.step : step, // the step whose clusters the rows are in
     labels: midway ? (before?.labels ?? null) : frame.labels,
     earlierLabels: midway ? null : (before?.labels ?? null),
-    territories: midway ? null : frame.territories,
+    territories: midway || !isStepping ? null : frame.territories,
     positionTexts: frame.position_texts,
     advice: frame.advice,
     ended: step.last && !midway,

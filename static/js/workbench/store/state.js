@@ -11,7 +11,9 @@ export const state = {
   draft: null, // changes to the settings that have no session yet
   samples: [],
   dismissed: [], // notices that the user has closed
-  picker: { find: "", n_pages: 1 },
+  picker: { find: "", onlyChosen: false, n_pages: 1 },
+  picked: null, // the row that was clicked
+  allCards: false,
   panelInView: false,
   subject: null, // the tab, session and step that the panel describes
   panel: {}, // what the user has chosen within the tabs

@@ -5,18 +5,26 @@ import { declared } from "../../lib/declared.js";
 export const ELBOW_OPTIONS = declared.forms.elbow.filter(({ label }) => label);
 
 const DEFAULTS = {
+  view: "steps", // or "segments", which shows the finished run whatever the iteration
   iteration: 0,
   halves: false, // stepping by halves
   midway: false, // the centroids have moved, and the rows have not yet followed
   flat: false, // two axes, not three
+  solid: false, // three axes among the segments, where two are usual
   axes: [],
   camera: "",
-  tab: "profiles",
+  tab: "",
+  outcome: "",
+  colour: "", // a column, in place of the clusters
   sample: "", // the sample or lesson whose line is shown
   measure: "cost",
   log: false,
   ...Object.fromEntries(ELBOW_OPTIONS.map((setting) => [setting.name, setting.default])),
 };
+
+export const END = 1e9; // past the end, the server answers with the last iteration
+
+export const isSegments = (place) => place.view === "segments";
 
 export function readPlace() {
   const query = new URLSearchParams(location.search);

@@ -2,6 +2,8 @@
 
 import { $, fill, h, quietButton } from "../../lib/dom.js";
 import { number } from "../../lib/format.js";
+import { showColumn } from "../dialogs/column.js";
+import { showDerive } from "../dialogs/derive.js";
 import { change, mayChange } from "../store/actions.js";
 import { state, update, watch } from "../store/state.js";
 
@@ -13,7 +15,9 @@ const featuresOf = ({ draft, picture }) => draft?.features ?? picture.session.fe
 
 function matches() {
   const wanted = state.picker.find.trim().toLowerCase();
-  const found = state.picture.dataset.columns.filter(({ name }) => name.toLowerCase().includes(wanted));
+  const chosen = state.picker.onlyChosen && new Set(featuresOf(state));
+  const isFound = ({ name }) => name.toLowerCase().includes(wanted) && (!chosen || chosen.has(name));
+  const found = state.picture.dataset.columns.filter(isFound);
   return found.sort((a, b) => b.selected - a.selected); // by what was selected at first, so a click moves nothing
 }
 
@@ -32,12 +36,13 @@ function chooseMostVariable() {
   choose((column) => top.has(column));
 }
 
-function line(column, caption) {
-  const { name, kind, usable, reason, histogram } = column;
+function line(column) {
+  const { name, kind, usable, reason, histogram, caption } = column;
   const tallest = Math.max(...histogram, 1);
   const bars = histogram.map((n) => h("i", { style: { height: `${n && Math.max(8, (100 * n) / tallest)}%` } }));
   const onchange = ({ target }) => choose((other, isOn) => (other === column ? target.checked : isOn));
-  return h(
+  const open = quietButton("⋯", () => showColumn(column), { ariaLabel: `Settings of ${name}` });
+  const label = h(
     "label.column",
     { title: `${name} (${kind}). ${reason}` },
     h("input", { type: "checkbox", value: name, onchange, ...(!usable && { "data-unusable": "" }) }),
@@ -45,14 +50,15 @@ function line(column, caption) {
     h("span.bars", bars),
     h("small", h("span.treatment"), caption),
   );
+  return h("div.column-line", label, open);
 }
 
-function drawLines({ columns, captions }, picker) {
+function drawLines({ columns }, picker) {
   const [found, n_shown] = [matches(), PAGE * picker.n_pages];
   const showMore = () => update({ picker: { ...picker, n_pages: picker.n_pages + 1 } });
   fill(
     $("columns"),
-    found.slice(0, n_shown).map((column) => line(column, captions[columns.indexOf(column)])),
+    found.slice(0, n_shown).map(line),
     found.length > n_shown && quietButton(`Show more (${number(found.length - n_shown)} left)`, showMore),
     !found.length && h("small", "No column has that name."),
   );
@@ -60,6 +66,7 @@ function drawLines({ columns, captions }, picker) {
 }
 
 function drawTicks({ columns }, _, features, mayTick, treatments) {
+  for (const button of $("columns").querySelectorAll(".column-line button")) button.hidden = !mayTick;
   const [chosen, done] = [new Set(features), new Map(Object.entries(treatments))];
   for (const box of $("columns").querySelectorAll("input")) {
     box.checked = chosen.has(box.value);
@@ -71,12 +78,14 @@ function drawTicks({ columns }, _, features, mayTick, treatments) {
 }
 
 export function setUpColumns() {
-  $("find").oninput = ({ target }) => update({ picker: { find: target.value, n_pages: 1 } });
+  $("find").oninput = ({ target }) => update({ picker: { ...state.picker, find: target.value, n_pages: 1 } });
+  $("only-chosen").onchange = ({ target }) => update({ picker: { ...state.picker, onlyChosen: target.checked } });
+  $("derive").onclick = showDerive;
   $("all").onclick = () =>
     choose(({ usable, kind }, isOn, isFound) => isOn || (isFound && usable && MEASURES.includes(kind)));
   $("none").onclick = () => choose((_, isOn, isFound) => isOn && !isFound);
   $("most").onclick = chooseMostVariable;
-  watch(["picture.dataset", "picker"], drawLines);
+  watch(["picture.dataset", "picker", (state) => state.picker.onlyChosen && featuresOf(state)], drawLines);
   watch(
     ["picture.dataset", "picker", featuresOf, (state) => mayChange(state.picture), "picture.session.treatments"],
     drawTicks,

@@ -9,7 +9,7 @@ import { drawChart } from "../../plots/plotly.js";
 import { change, go, mayChange } from "../store/actions.js";
 import { keepLoaded, retry, stop } from "../store/loads.js";
 import { state, watch } from "../store/state.js";
-import { ELBOW_OPTIONS } from "../store/url-state.js";
+import { ELBOW_OPTIONS, isSegments } from "../store/url-state.js";
 
 const measureOf = (place) => (new Map(declared.measures).has(place.measure) ? place.measure : "cost");
 
@@ -81,8 +81,7 @@ export function setUpElbow() {
   fill($("measure"), options).onchange = ({ target }) => go({ measure: target.value }, { replace: true });
   $("log").onchange = ({ target }) => go({ log: target.checked }, { replace: true });
   $("elbow-options").onclick = showOptions;
-  $("elbow-table").onclick = () =>
-    state.elbowChart?.value && showNumbers($("elbow"), numbersOf(state.elbowChart.value));
+  $("elbow-table").onclick = () => state.elbowChart?.value && showNumbers(numbersOf(state.elbowChart.value));
 
   const bar = progress("Trying each K");
   watch(["elbow.progress"], bar.show);
@@ -91,6 +90,7 @@ export function setUpElbow() {
     [$("measure").value, $("log").checked] = [measure, log];
     fill($("reason"), `${choice?.estimates[measure] ?? ""} ${choice?.reason || "Click a point to take that K."}`);
   });
+  watch([({ picture }) => isSegments(picture.place)], (open) => Object.assign($("by-k"), { open }));
   keepLoaded("elbowChart", chartRequest);
   watch(["elbowChart.value"], drawComparison);
   watch(["elbowChart.value"], (chart) => drawChart($("elbow"), chart, (point) => take(point.x)));

@@ -1,22 +1,27 @@
 // The bar at the top: the file and how it was read, sharing, and downloads.
 
-import { post } from "../../lib/api.js";
+import { get, post } from "../../lib/api.js";
 import { $, copyable, h, openDialog } from "../../lib/dom.js";
 import { counted } from "../../lib/format.js";
 import { readingForm, readingReport } from "../../lib/reading-form.js";
-import { amend, link } from "../store/actions.js";
+import { showDownloads } from "../dialogs/downloads.js";
+import { amend, link, showView } from "../store/actions.js";
 import { state, waitFor, watch } from "../store/state.js";
-import { showDownloads } from "./downloads.js";
 
-function showReading() {
+async function showReading() {
   const { dataset, session } = state.picture;
+  const columns = dataset.per && session.is_owner ? await get(`datasets/${dataset.id}/columns`) : dataset.fileColumns;
   const readAgain = async (options) => {
     const { id } = await waitFor(post(`datasets/${dataset.id}/readings`, options, { replace: true }));
     location.replace(`datasets/${id}`);
   };
-  const form = readingForm(dataset.options, dataset, readAgain);
+  const form = readingForm(dataset.options, { ...dataset, columns }, readAgain);
   for (const element of form.elements) element.disabled = !session.is_owner;
-  openDialog(`How ${dataset.name} was read`, readingReport(dataset), form);
+  openDialog(
+    `How ${dataset.name} was read`,
+    readingReport({ ...dataset, columns, n_rows: dataset.rollup?.n_rows ?? dataset.n_rows }),
+    form,
+  );
 }
 
 function showSharing() {
@@ -39,6 +44,7 @@ export function setUpMasthead() {
   $("reading").onclick = showReading;
   $("share").onclick = showSharing;
   $("download").onclick = () => showDownloads(state.picture);
+  $("views").onclick = ({ target }) => target.value && showView(target.value);
   watch(["picture.dataset"], drawTitle);
 }
 
@@ -47,6 +53,7 @@ function drawTitle(dataset) {
   document.title = `${dataset.name} · Lloydlab`;
   $("title").textContent = $("title").title = dataset.name;
   const leftOut = n_left_out ? ` · ${counted(n_left_out, "line")} left out` : "";
-  $("reading").textContent = `${counted(dataset.n_rows, "row")}${leftOut} · how it was read`;
-  $("reading").hidden = $("handing-on").hidden = false;
+  $("reading").textContent =
+    `${counted(dataset.n_rows, "row")}${dataset.per ? `, one for each ${dataset.per}` : leftOut} · how it was read`;
+  $("reading").hidden = $("views").hidden = $("handing-on").hidden = false;
 }

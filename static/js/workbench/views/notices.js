@@ -1,11 +1,15 @@
 // What the user should know about this run: a lesson's point, doubts about the file, and what preparing did to it.
 
 import { $, fill, h, quietButton } from "../../lib/dom.js";
+import { counted, number } from "../../lib/format.js";
+import { showRollup } from "../dialogs/rollup.js";
 import { change, mayChange } from "../store/actions.js";
+import { rollUp } from "../store/rows.js";
 import { state, update, watch } from "../store/state.js";
 
 function notices({ picture, samples, dismissed }) {
-  const { dataset, advice, place } = picture;
+  const { dataset, session, advice, place } = picture;
+  const { repeats } = dataset;
   const [warning, ...others] = dataset.warnings;
   const readOnly = !mayChange(picture) && "This is a read-only link. You can step, look and download.";
   return [
@@ -16,16 +20,25 @@ function notices({ picture, samples, dismissed }) {
       caution: true,
       action: ["How it was read", () => $("reading").click()],
     },
+    {
+      text:
+        session.is_owner &&
+        repeats &&
+        `“${repeats.column}” repeats: these ${counted(dataset.n_rows, "row")} have ${number(repeats.n_values)} different values of it.`,
+      action: [`One row for each ${repeats?.column}`, () => rollUp({ by: repeats.column })],
+      isOffer: true,
+    },
+    { text: dataset.rollup_line, action: session.is_owner && ["Change the measures", showRollup] },
     { text: mayChange(picture) && advice, action: ["Apply", () => change({ scale: "auto" })] },
   ].filter(({ text }) => text && !dismissed.includes(text));
 }
 
-function line({ text, caution, action }) {
+function line({ text, caution, action, isOffer }) {
   const dismiss = quietButton("Dismiss", () => update({ dismissed: [...state.dismissed, text] }));
   return h(
     caution ? "p.note.caution.row" : "p.note.row",
     h("span.grow", text),
-    action && quietButton(...action),
+    action && (isOffer ? h("button", { onclick: action[1] }, action[0]) : quietButton(...action)),
     dismiss,
   );
 }

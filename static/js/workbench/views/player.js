@@ -5,9 +5,10 @@ import { latest, sleep } from "../../lib/async.js";
 import { showNumbers } from "../../lib/charts.js";
 import { $, fill, h, progress, quietButton } from "../../lib/dom.js";
 import { drawChart } from "../../plots/plotly.js";
-import { back, finish, go, goTo, next, togglePlay } from "../store/actions.js";
+import { back, finish, go, goTo, next, showView, togglePlay } from "../store/actions.js";
 import { keepLoaded, stop } from "../store/loads.js";
 import { state, update, watch } from "../store/state.js";
+import { isSegments } from "../store/url-state.js";
 import { stepCaption } from "./step-caption.js";
 
 const REST_MILLISECONDS = 450;
@@ -21,7 +22,8 @@ const SHORTCUTS = { Enter: step, ArrowRight: step, ArrowLeft: back, p: togglePla
 
 function onKey(event, clicked) {
   const { key, target } = event;
-  if (!(key in SHORTCUTS) || event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+  if (isSegments(state.place) || !(key in SHORTCUTS)) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
   if (target.closest("dialog, select, textarea, .scroll, input:not([type=checkbox], [type=range])")) return;
   // Enter presses a control that the keyboard went to, but not one that the mouse left the focus on.
   if (key === "Enter" && target.closest("a, button, summary") && !target.contains(clicked)) return;
@@ -60,7 +62,13 @@ function drawPlayer(picture) {
   $("halves").checked = halves;
   const [facts, sentence] = stepCaption(picture);
   const firstLine = [h("strong", `Iteration ${step.iteration}`), ` · ${facts.join(" · ")}`];
-  fill($("story"), firstLine, h("br"), h("span.muted", sentence));
+  fill(
+    $("story"),
+    firstLine,
+    h("br"),
+    h("span.muted", sentence),
+    ended && quietButton("Show segments", () => showView("segments")),
+  );
 }
 
 function setUpSearch() {
@@ -73,12 +81,16 @@ function setUpSearch() {
 }
 
 function setUpCosts() {
-  keepLoaded("costs", ({ picture: { session, place } }) => ({
-    path: `sessions/${session.id}/charts/cost`,
-    query: { iteration: place.iteration, halves: place.halves, midway: place.midway },
-  }));
+  keepLoaded(
+    "costs",
+    ({ picture: { session, place } }) =>
+      !isSegments(place) && {
+        path: `sessions/${session.id}/charts/cost`,
+        query: { iteration: place.iteration, halves: place.halves, midway: place.midway },
+      },
+  );
   watch(["costs.value"], (chart) => drawChart($("costs"), chart, (point) => goTo(Math.ceil(point.x))));
-  $("costs-table").onclick = () => state.costs.value && showNumbers($("costs"), state.costs.value);
+  $("costs-table").onclick = () => state.costs.value && showNumbers(state.costs.value);
 }
 
 export function setUpPlayer() {

@@ -3,6 +3,8 @@
 import { applies, control, labelled, read, write } from "../../lib/controls.js";
 import { declared } from "../../lib/declared.js";
 import { $, fill, h, report } from "../../lib/dom.js";
+import { number } from "../../lib/format.js";
+import { showFilters } from "../dialogs/filters.js";
 import { change, mayChange, settingsOf } from "../store/actions.js";
 import { state, update, watch } from "../store/state.js";
 
@@ -14,16 +16,10 @@ function addControls() {
   for (const setting of SETTINGS.filter(({ name }) => !$("settings").elements.namedItem(name))) {
     const row = labelled(setting.label, control(setting), "setting");
     const place = $("settings").querySelector(`[data-setting="${setting.name}"]`);
+    row.classList.add(...(place?.classList ?? []));
     if (place) place.replaceWith(row);
     else $("more").lastElementChild.append(row);
   }
-}
-
-function skewedFeatures() {
-  const features = new Set(settingsOf(state).features);
-  return state.picture.dataset.columns
-    .filter(({ name, skewed }) => skewed && features.has(name))
-    .map(({ name }) => name);
 }
 
 /** What is being typed is not drawn over when a session arrives. */
@@ -36,8 +32,7 @@ function onChange({ target }) {
   if (!target.checkValidity()) {
     report(new Error(`${target.labels[0].textContent}: ${target.validationMessage}`));
     update({ draft: { ...state.draft } }); // puts the value in use back
-  } else if (target.name === "log") change({ log: target.checked ? skewedFeatures() : [] });
-  else change({ [target.name]: read(target) });
+  } else change({ [target.name]: read(target) });
 }
 
 function drawSettings() {
@@ -51,13 +46,14 @@ function drawSettings() {
   }
   if (byHand) $("init").value = BY_HAND;
   fill($("init-line"), byHand ? "Centroids that were given, or placed on the plot." : declared.starts[settings.init]);
-  const n_logged = settings.log.filter((name) => settings.features.includes(name)).length;
-  const n_offered = n_logged || skewedFeatures().length;
-  elements.log.checked = n_logged > 0;
-  elements.log.parentNode.hidden = settings.scale === "auto" && n_logged === 0;
-  fill($("log-label"), `Log of skewed columns (${n_offered || "none"})`);
-  for (const input of elements) if (!input.closest("#columns, #find")) input.disabled = !mayChange(state.picture);
-  elements.log.disabled ||= n_offered === 0;
+  const [{ n_rows }, { n_rows_left_out }] = [state.picture.dataset, state.picture.session.changes];
+  fill(
+    $("rows"),
+    n_rows_left_out ? `${number(n_rows - n_rows_left_out)} of ${number(n_rows)}` : "All",
+    h("small", "Filter…"),
+  );
+  for (const input of elements)
+    if (!input.closest("#columns, #find, #only-chosen")) input.disabled = !mayChange(state.picture);
 }
 
 export function setUpSettings() {
@@ -69,6 +65,7 @@ export function setUpSettings() {
   $("settings").onsubmit = (event) => event.preventDefault();
   $("fewer").onclick = () => settingsOf(state).k > 1 && change({ k: settingsOf(state).k - 1 });
   $("further").onclick = () => change({ k: settingsOf(state).k + 1 });
+  $("rows").onclick = () => showFilters();
   $("reseed").onclick = () => change({ seed: settingsOf(state).seed + 1 });
   watch(["picture.session", "draft"], drawSettings);
 }

@@ -1,0 +1,56 @@
+"""A picture of the segments that can stand alone on a slide: flat, titled, with names and sizes."""
+
+from collections.abc import Sequence
+
+from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.explain.outcome import Outcome
+from lloydlab.analysis.plotting.axes import display_axes
+from lloydlab.analysis.plotting.chart import Chart, escape_plotly, wrapped
+from lloydlab.analysis.plotting.palette import THEMES, colour
+from lloydlab.analysis.plotting.scatter import scatter_chart
+from lloydlab.formatting import counted, percent
+from lloydlab.tables.prepare.repeats import row_noun
+
+MAX_NAMED_ON_PLOT = 8
+HEIGHT = 720
+
+
+def headline(clustering: Clustering) -> str:
+    return f"{counted(clustering.k, 'segment')} of {clustering.points.n_rows:,} {row_noun(clustering.table)}"
+
+
+def slide_chart(
+    clustering: Clustering, source: str, outcome: Outcome | None = None, axes: Sequence[str] | None = None
+) -> Chart:
+    """On the first two of these axes, or of the usual ones."""
+    view = display_axes(clustering.recipe, clustering.points.matrix, axes)
+    flat = view.axes[:2]
+    chart = scatter_chart(clustering, [axis.name for axis in flat], name_rows=False)
+    *marks, centroids = chart.data
+    noun, ink, layout = row_noun(clustering.table), THEMES["light"]["ink"], dict(chart.layout)
+    names, sizes = clustering.names, clustering.step.sizes.tolist()
+    for cluster, mark in enumerate(marks):
+        facts = f"{sizes[cluster]:,} {noun} ({percent(sizes[cluster] / sum(sizes))})"
+        worth = [wrapped(outcome.clusters[cluster].line.partition(", ")[2], 36, 2)] if outcome else []
+        mark["name"] = "<br>".join([f"<b>{wrapped(names[cluster], 30)}</b>", facts, *worth])
+        mark["marker"] |= {"opacity": 0.75}
+    for key, axis in zip(["xaxis", "yaxis"], flat, strict=False):
+        title = wrapped(f"{axis.name}: {axis.meaning}", 70, 2) if axis.meaning else layout[key]["title"]["text"]
+        layout[key] = layout[key] | {"title": {"text": title, "font": {"size": 14}, "standoff": 10}}
+    shares = [axis.variance_share for axis in flat if axis.variance_share is not None]
+    shown = f". The axes are principal components, with {percent(sum(shares))} of the variance." if shares else ""
+    subtitle = {"text": escape_plotly(source, 60) + shown, "font": {"size": 14, "color": THEMES["light"]["muted"]}}
+    title = {"text": f"<b>{headline(clustering)}</b>", "subtitle": subtitle, "font": {"size": 24, "color": ink}}
+    label = {"font": {"size": 13, "color": ink}, "bgcolor": "rgba(255,255,255,0.85)", "borderpad": 3, "borderwidth": 2}
+    places = list(zip(centroids["x"], centroids["y"], strict=True)) if clustering.k <= MAX_NAMED_ON_PLOT else []
+    layout |= {
+        "title": title | {"x": 0.03, "y": 0.95},
+        "margin": {"l": 70, "r": 30, "t": 100, "b": 70},
+        "font": {"size": 13},
+        "legend": layout["legend"] | {"font": {"size": 14 if clustering.k <= 8 else 10, "color": ink}, "valign": "top"},
+        "annotations": [
+            label | {"x": x, "y": y, "text": wrapped(names[cluster], 20), "bordercolor": colour(cluster)}
+            for cluster, (x, y) in enumerate(places)
+        ],
+    }
+    return Chart(headline(clustering), marks, layout, height=HEIGHT)
