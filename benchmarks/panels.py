@@ -16,8 +16,9 @@ import pandas as pd
 from benchmarks.timing import blobs, milliseconds, print_header, print_row, timed
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.distribution import distribution
+from lloydlab.analysis.explain.outcome import outcome
 from lloydlab.analysis.explain.profile import profile
-from lloydlab.analysis.explain.rows import examples, rows
+from lloydlab.analysis.explain.rows import examples, one_row, rows
 from lloydlab.analysis.explain.rules import rules
 from lloydlab.analysis.explain.summaries import summaries
 from lloydlab.analysis.export.context import Context
@@ -25,7 +26,9 @@ from lloydlab.analysis.export.csv import rows_csv
 from lloydlab.analysis.export.report import report
 from lloydlab.analysis.export.xlsx import rows_xlsx
 from lloydlab.analysis.model import Model
-from lloydlab.analysis.validate.crosstab import cross_table
+from lloydlab.analysis.plotting.colouring import colouring
+from lloydlab.analysis.plotting.slide import slide_chart
+from lloydlab.analysis.validate.crosstab import cross_table, groupings
 from lloydlab.analysis.validate.silhouette import silhouette
 from lloydlab.analysis.validate.stability import stability
 from lloydlab.api import cluster
@@ -48,6 +51,8 @@ def downloaded(chunks: Iterable[bytes]) -> int:
 
 PANELS: dict[str, Callable[[Clustering], int]] = {
     "Summaries": lambda c: sent(summaries(c)),
+    "Outcome, a number": lambda c: sent(outcome(c, "x0")),
+    "Outcome, a category": lambda c: sent(outcome(c, "region")),
     "Profile": lambda c: sent(profile(c)),
     "Distribution": lambda c: sent(distribution(c, "x0")),
     "Rules": lambda c: sent(rules(c)),
@@ -55,6 +60,15 @@ PANELS: dict[str, Callable[[Clustering], int]] = {
     "Rows": lambda c: sent(rows(c)),
     "Rows, sorted by a number": lambda c: sent(rows(c, column="x0")),
     "Rows, sorted by text": lambda c: sent(rows(c, column="customer")),
+    "Rows, searched for a word": lambda c: sent(rows(c, search="north")),
+    "Rows, searched for a code": lambda c: sent(rows(c, search="c00001")),
+    "Rows, searched for a number": lambda c: sent(rows(c, search="1.234")),
+    "One row": lambda c: sent(one_row(c, c.table.n_rows // 2)),
+    "Colours by a category": lambda c: sent(colouring(c.table, "region", c.kept[:: len(c.kept) // 4000 + 1])),
+    "Columns to compare with": lambda c: sent(groupings(c.table)),
+    "Slide": lambda c: sent(slide_chart(c, "table.csv")),
+    "SQL": lambda c: len(Model.of(c).to_sql("customers")),
+    "Cross-table with whole numbers": lambda c: sent(cross_table(c, "rooms")),
     "Silhouette": lambda c: sent(silhouette(c)),
     "Cross-table": lambda c: sent(cross_table(c, "region")),
     "Stability (a job)": lambda c: sent(stability(c)),
@@ -62,7 +76,7 @@ PANELS: dict[str, Callable[[Clustering], int]] = {
     "CSV": lambda c: downloaded(rows_csv(c.labelled)),
     "xlsx, first rows": lambda c: downloaded(first_two(rows_xlsx(c.labelled))),
     "xlsx": lambda c: downloaded(rows_xlsx(c.labelled)),
-    "Report": lambda c: downloaded(report(c, Context("table.csv"))),
+    "Report, with its elbow": lambda c: downloaded(report(c, Context("table.csv"))),
     "Model": lambda c: len(Model.of(c).to_json()),
 }
 
@@ -72,14 +86,15 @@ def first_two(chunks: Iterable[bytes]) -> list[bytes]:
 
 
 def clustered(n_rows: int, n_features: int, k: int) -> Clustering:
-    """Numbers, an ID and a category, read from CSV. The run's history is kept, as the server keeps it."""
+    """Numbers, an ID, a category and a count, read from CSV. The run's history is kept, as the server keeps it."""
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(blobs(n_rows, n_features, 5).round(3)).add_prefix("x")
     frame["customer"] = [f"C{number:07}" for number in rng.permutation(n_rows)]
     frame["region"] = rng.choice(["north", "east", "south", "west"], n_rows)
+    frame["rooms"] = rng.integers(1, 7, n_rows)
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(path := Path(folder) / "table.csv", index=False)
-        return cluster(path, k, search="none", iteration=300).clustering
+        return cluster(path, k, exclude="rooms", search="none", iteration=300).clustering
 
 
 def measured(clustering: Clustering, panel: Callable[[Clustering], int]) -> float:

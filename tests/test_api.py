@@ -1,10 +1,11 @@
+import pickle
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import lloydlab
-from lloydlab import LloydlabError, cluster
+from lloydlab import LloydlabError, assign, cluster
 
 
 def test_a_path_and_a_data_frame_give_the_same_clusters(customers):
@@ -28,7 +29,7 @@ def test_profile_and_centroids_are_data_frames(customers, result):
 )
 def test_figures_draw_every_row_once(customers, features, kind):
     found = cluster(customers, features=features, k_max=5)
-    assert list(found.figures) == ["scatter", "heat_map", "silhouette", "history", "elbow"]
+    assert list(found.figures) == ["scatter", "slide", "heat_map", "silhouette", "history", "elbow"]
     *rows, centroids = found.figures["scatter"].data
     assert [(trace.type, len(trace.y)) for trace in rows] == [(kind, each.size) for each in found.summaries]
     assert len(centroids.y) == found.k
@@ -44,3 +45,23 @@ def test_the_public_names_are_listed():
     assert {"KMeans", "Model", "ReadOptions", "assign", "choose_k", "cluster"} < set(dir(lloydlab))
     assert all(hasattr(lloydlab, name) for name in dir(lloydlab))
     assert "max_iter=300" in cluster.__doc__
+
+
+def test_a_frames_index_names_the_rows(customers):
+    frame = customers.drop(columns="id").set_axis(pd.Index([f"Shop {n}" for n in range(300)], name="shop"))
+    found = cluster(frame, 3, exclude="noise", exclude_rows=[1])
+    assert list(found.centroids) == ["spend", "visits"]
+    assert found.rows.index.equals(frame.index)
+    assert found.rows.cluster.fillna(0).tolist() == (found.labels + 1).tolist()
+    row = found.examples(1).clusters[0].typical[0]
+    assert row.cells[0] == f"Shop {row.row}"
+    assert cluster(customers[::2], 3).rows.index.tolist() == list(range(0, 300, 2))
+
+
+def test_results_print_as_tables_in_a_notebook_with_names_as_text(customers):
+    found = cluster(customers).named("<b>$5 to $9")
+    results = [found, found.outcome("plan"), found.rules(), found.examples(), found.silhouette(), found.stability()]
+    for each in [*results, found.cross_table("plan"), assign(found.model, customers)]:
+        assert ">&lt;b&gt;$5 to $9</td>" in each._repr_html_()
+    assert "Variance explained</th>" in found.choice._repr_html_()
+    assert pickle.loads(pickle.dumps(results[1])) == results[1]

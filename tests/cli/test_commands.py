@@ -86,7 +86,10 @@ def test_the_command_reproduces_the_session_through_a_shell(lloydlab, customers,
 def test_every_option_is_documented():
     manual = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
     flags = {
-        flag for name in ("inspect", "fit", "elbow", "assign") for p in main.commands[name].params for flag in p.opts
+        flag
+        for name in ("inspect", "fit", "elbow", "assign", "sql")
+        for p in main.commands[name].params
+        for flag in p.opts
     }
     assert {flag for flag in flags if flag.startswith("-") and not re.search(rf"`{flag}[` ]", manual)} == set()
 

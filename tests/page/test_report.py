@@ -23,7 +23,7 @@ def test_the_report_draws_offline_and_keeps_text_as_text(browser, tmp_path):
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.goto((tmp_path / "report.html").as_uri())
         page.wait_for_selector("#scatter canvas", state="attached")
-        assert page.locator(".figure:has(.modebar)").count() == page.locator(".figure").count() == 9
+        assert page.locator(".figure:has(.modebar)").count() == page.locator(".figure").count() == 10
         assert page.inner_text("h1") == "<i>.csv: 3 clusters"
         assert page.locator("main").locator("a, img, b, i").count() == 0
         assert {MARKUP, "<img src=x>", "$b$", "{{ 7 * 7 }}"} <= set(page.locator("#heat_map text").all_text_contents())

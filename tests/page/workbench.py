@@ -38,7 +38,13 @@ class Workbench:
     def says(self, text, where="#story"):
         expect(self.page.locator(where)).to_contain_text(text)
 
+    def view(self, name):
+        self.press(name)
+        expect(self.page.locator("#workbench")).to_have_attribute("data-view", name.lower())
+
     def tab(self, name):
+        if self.page.get_by_role("tab", name=name, exact=True).is_hidden():
+            self.view("Segments" if self.page.locator("#next").is_visible() else "Steps")
         self.page.get_by_role("tab", name=name, exact=True).click()
         self.page.locator("#panel").scroll_into_view_if_needed()
         expect(self.page.locator("#panel")).to_have_attribute("aria-busy", "false")
@@ -55,6 +61,16 @@ class Workbench:
     def sizes(self):
         return [len(trace["x"]) for name, trace in self.traces().items() if name.startswith("Cluster ")]
 
+    def names(self):
+        return self.page.locator(".cluster textarea").evaluate_all("fields => fields.map((field) => field.value)")
+
+    def field(self, label):
+        return self.page.locator("#dialog").get_by_label(label, exact=True)
+
+    def in_use(self, setting, value):
+        until(lambda: self.api()[setting] == value)
+        expect(self.page.locator("#dialog")).to_be_hidden()
+
     def api(self, path=""):
         """What the API says of the session on screen."""
         return self.page.request.get(f"/api{urlsplit(self.page.url).path}{path}").json()
@@ -65,11 +81,12 @@ class Workbench:
         expect(self.page.locator(".handle")).to_have_count(3)
         until(lambda: self.page.evaluate("Math.abs(scatter._fullLayout.height - scatter.clientHeight) <= 1"))
 
-    def click_point(self, plot, index):
+    def click_point(self, plot, index, by_touch=False):
         point = self.page.locator(f"{plot} .scatterlayer .trace").first.locator(".point").nth(index)
         point.scroll_into_view_if_needed()
         box = point.bounding_box()
-        self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=20)
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.touchscreen.tap(x, y) if by_touch else self.page.mouse.click(x, y, delay=20)
 
     def download(self, role, name):
         with self.page.expect_download() as download:

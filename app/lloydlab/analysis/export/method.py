@@ -80,9 +80,10 @@ def _data(clustering: Clustering) -> list[str]:
         found.append(
             f"We aggregated {rollup.n_rows:,} records to one for each of {table.n_rows:,} values of {rollup.key.name}."
         )
+    met = " and ".join(f"“{each.condition.sentence}”" for each in recipe.filters)
     reasons = {
         "by hand": changes.n_set_aside,
-        f"for not meeting {' and '.join(each.condition.sentence for each in recipe.filters)}": changes.n_filtered,
+        f"for not meeting {met}": changes.n_filtered,
         "for missing values": changes.n_rows_left_out - changes.n_set_aside - changes.n_filtered,
     }
     if changes.n_rows_left_out:
@@ -158,4 +159,4 @@ def _checks(clustering: Clustering, choice: Choice | None, stability: Stability 
 
 def _some(names: list[str], limit: int = MAX_NAMED) -> str:
     shown = names if len(names) <= limit else [*names[:limit], f"{len(names) - limit:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -4,7 +4,7 @@ import html
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import InitVar, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from lloydlab.analysis.plotting.palette import template
@@ -21,13 +21,13 @@ class Chart:
     rows: Sequence[list[str]] = ()
     height: int = 320
     """In pixels, where nothing else decides it."""
-    unlabelled: InitVar[Json | None] = None
+    unlabelled: Json = field(default_factory=dict)
     """The titles of the axes that need none on the page."""
-    saved: Json = field(init=False)
-    """The layout as a file, which must speak for itself."""
+    saved: Json = field(default_factory=dict)
+    """The layout as a file, which must speak for itself. It follows from the rest."""
 
-    def __post_init__(self, unlabelled: Json | None) -> None:
-        axes = {key: self.layout[key] | {"title": {"text": text}} for key, text in (unlabelled or {}).items()}
+    def __post_init__(self) -> None:
+        axes = {key: self.layout[key] | {"title": {"text": text}} for key, text in self.unlabelled.items()}
         title = {
             "text": escape_plotly(self.title, 80),
             "font": {"size": 17},

@@ -15,6 +15,7 @@ from lloydlab.analysis.plotting.slide import slide_chart
 from lloydlab.analysis.validate.silhouette import Silhouette, silhouette
 from lloydlab.formatting import SECONDS_A_DAY, percent, score
 
+PAPER_WIDTH = 670
 CLUSTERS_DOWN = {"yaxis": "Cluster"}
 BOX_FIELDS = "minimum", "q1", "median", "q3", "maximum"
 
@@ -26,7 +27,7 @@ def overview(
     return {
         "scatter": scatter_chart(clustering, name_rows=name_rows),
         "slide": slide_chart(clustering, title, found),
-        "heat_map": heat_map(clustering, profile(clustering, limit=25)),
+        "heat_map": heat_map(clustering, profile(clustering, limit=20), PAPER_WIDTH),
         "silhouette": silhouette_chart(clustering, silhouette(clustering)),
         "history": cost_chart(clustering.history),
     } | ({"elbow": elbow_chart(choice, clustering.k)} if choice else {})

@@ -34,20 +34,23 @@ def slide_chart(
         worth = [wrapped(outcome.clusters[cluster].line.partition(", ")[2], 36, 2)] if outcome else []
         mark["name"] = "<br>".join([f"<b>{wrapped(names[cluster], 30)}</b>", facts, *worth])
         mark["marker"] |= {"opacity": 0.75}
+        mark["legendgroup"] = str(cluster)
     for key, axis in zip(["xaxis", "yaxis"], flat, strict=False):
-        title = wrapped(f"{axis.name}: {axis.meaning}", 70, 2) if axis.meaning else layout[key]["title"]["text"]
+        title = wrapped(f"{axis.name}: {axis.meaning}", 52, 2) if axis.meaning else layout[key]["title"]["text"]
         layout[key] = layout[key] | {"title": {"text": title, "font": {"size": 14}, "standoff": 10}}
     shares = [axis.variance_share for axis in flat if axis.variance_share is not None]
     shown = f". The axes are principal components, with {percent(sum(shares))} of the variance." if shares else ""
     subtitle = {"text": escape_plotly(source, 60) + shown, "font": {"size": 14, "color": THEMES["light"]["muted"]}}
     title = {"text": f"<b>{headline(clustering)}</b>", "subtitle": subtitle, "font": {"size": 24, "color": ink}}
+    is_few = clustering.k <= MAX_NAMED_ON_PLOT
+    legend = {"font": {"size": 14 if is_few else 10, "color": ink}, "valign": "top", "tracegroupgap": 10 * is_few}
     label = {"font": {"size": 13, "color": ink}, "bgcolor": "rgba(255,255,255,0.85)", "borderpad": 3, "borderwidth": 2}
-    places = list(zip(centroids["x"], centroids["y"], strict=True)) if clustering.k <= MAX_NAMED_ON_PLOT else []
+    places = list(zip(centroids["x"], centroids["y"], strict=True)) if is_few else []
     layout |= {
         "title": title | {"x": 0.03, "y": 0.95},
-        "margin": {"l": 70, "r": 30, "t": 100, "b": 70},
+        "margin": {"l": 110, "r": 30, "t": 115, "b": 70},
         "font": {"size": 13},
-        "legend": layout["legend"] | {"font": {"size": 14 if clustering.k <= 8 else 10, "color": ink}, "valign": "top"},
+        "legend": layout["legend"] | legend,
         "annotations": [
             label | {"x": x, "y": y, "text": wrapped(names[cluster], 20), "bordercolor": colour(cluster)}
             for cluster, (x, y) in enumerate(places)

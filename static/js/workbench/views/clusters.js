@@ -29,7 +29,11 @@ function card(session, cluster) {
     value: session.cluster_names[cluster],
     readOnly: !session.is_owner,
     onchange: rename,
-    onkeydown: (event) => event.key === "Enter" && (event.preventDefault() ?? name.blur()),
+    onkeydown: (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      rename();
+    },
   });
   const menu = quietButton("⋯", () => showMenu(cluster), { ariaLabel: `More for cluster ${cluster + 1}` });
   const bar = h("div.share", { style: { background: colour(cluster) } });

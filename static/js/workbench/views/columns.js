@@ -9,6 +9,7 @@ import { state, update, watch } from "../store/state.js";
 
 const PAGE = 100;
 const MANY = 15;
+const VERY_MANY = 40;
 const MEASURES = ["number", "ordinal", "vector"];
 
 const featuresOf = ({ draft, picture }) => draft?.features ?? picture.session.features;
@@ -63,6 +64,7 @@ function drawLines({ columns }, picker) {
     !found.length && h("small", "No column has that name."),
   );
   $("many").hidden = columns.length <= MANY;
+  $("very-many").hidden = columns.length <= VERY_MANY;
 }
 
 function drawTicks({ columns }, _, features, mayTick, treatments) {

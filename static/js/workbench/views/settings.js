@@ -47,11 +47,7 @@ function drawSettings() {
   if (byHand) $("init").value = BY_HAND;
   fill($("init-line"), byHand ? "Centroids that were given, or placed on the plot." : declared.starts[settings.init]);
   const [{ n_rows }, { n_rows_left_out }] = [state.picture.dataset, state.picture.session.changes];
-  fill(
-    $("rows"),
-    n_rows_left_out ? `${number(n_rows - n_rows_left_out)} of ${number(n_rows)}` : "All",
-    h("small", "Filter…"),
-  );
+  fill($("rows"), n_rows_left_out ? `${number(n_rows - n_rows_left_out)} left` : "All", h("small", "Filter…"));
   for (const input of elements)
     if (!input.closest("#columns, #find, #only-chosen")) input.disabled = !mayChange(state.picture);
 }
