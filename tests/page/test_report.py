@@ -24,9 +24,11 @@ def test_the_report_draws_offline_and_keeps_text_as_text(browser, tmp_path):
         page.goto((tmp_path / "report.html").as_uri())
         page.wait_for_selector("#scatter canvas", state="attached")
         assert page.locator(".figure:has(.modebar)").count() == page.locator(".figure").count() == 10
-        assert page.inner_text("h1") == "<i>.csv: 3 clusters"
+        assert page.title() == "3 segments of 90 rows: <i>.csv"
         assert page.locator("main").locator("a, img, b, i").count() == 0
-        assert {MARKUP, "<img src=x>", "$b$", "{{ 7 * 7 }}"} <= set(page.locator("#heat_map text").all_text_contents())
+        assert all(
+            text in page.text_content("#heat_map") for text in ("</script>", "<img src=x>", "$b$", "{{ 7 * 7 }}")
+        )
         assert "--seed 41" in page.inner_text("pre")
         buttons = page.eval_on_selector_all(".modebar-btn", "all => all.map(each => each.dataset.title)")
         assert {title.split()[0] for title in buttons} == {"Download", "Reset"}

@@ -95,7 +95,7 @@ def test_the_slide_has_a_title_names_sizes_and_the_outcome(segments):
     assert segments.download("button", "Save as PNG").startswith(b"\x89PNG")
     picture = segments.download("button", "Save as SVG").decode()
     size = segments.api("/iterations/999")["sizes"][0]
-    for words in "3 segments of 300 rows", "Big &lt;b&gt;spenders", f"{size} rows (", "% of spend", ">visits<":
+    for words in "3 segments of 300 rows", "Big &#60;b&#62;spenders", f"{size} rows (", "% of spend", ">visits<":
         assert words in picture
 
 
@@ -137,10 +137,12 @@ def test_assign_counts_the_rows_left_out_and_takes_a_mended_file(segments, custo
     segments.tab("Assign a new file")
     segments.says("the finished run", "#panel")
     customers.drop(columns="visits").to_csv("new.csv", index=False)
-    segments.page.get_by_label("New file").set_input_files("new.csv")
+    segments.page.get_by_label("New file", exact=True).set_input_files("new.csv")
     segments.says("lacks the column “visits”", "#panel")
-    assert segments.page.get_by_label("New file").input_value() == ""  # Or the browser would ignore the same choice.
+    assert (
+        segments.page.get_by_label("New file", exact=True).input_value() == ""
+    )  # Or the browser would ignore the same choice.
     customers.to_csv("new.csv", index=False)
-    segments.page.get_by_label("New file").set_input_files("new.csv")
+    segments.page.get_by_label("New file", exact=True).set_input_files("new.csv")
     n_kept = (customers.spend < 500).sum()
     segments.says(f"{n_kept} of 300 rows assigned, and {300 - n_kept} left out.", "#panel")

@@ -64,10 +64,11 @@ def test_a_clicked_point_shows_its_row_which_can_be_set_aside_and_put_back(visit
     bench = visit(has_touch=by_touch).upload(Path("customers.csv").read_bytes())
     bench.view("Segments")
     until(lambda: bench.traces()["Cluster 1"]["type"] == "scatter")
-    farthest = int(np.abs(bench.traces()["Cluster 1"]["y"]).argmax())
-    bench.click_point("#scatter", farthest, by_touch)
+    x = {n: bench.traces()[f"Cluster {n + 1}"]["x"] for n in range(3)}
+    cluster = max(x, key=lambda n: max(x[n]))
+    bench.click_point("#scatter", int(np.argmax(x[cluster])), by_touch, cluster)
     row = int(bench.page.inner_text("#picked h2").split()[1]) - 1
-    assert bench.api(f"/rows/{row}")["rows"][0]["cluster"] == 0
+    assert row == customers.spend.idxmax()
     bench.says(customers.id[row], "#picked")
     bench.press("Set aside, and fit again")
     bench.in_use("exclude_rows", [row])

@@ -81,8 +81,8 @@ class Workbench:
         expect(self.page.locator(".handle")).to_have_count(3)
         until(lambda: self.page.evaluate("Math.abs(scatter._fullLayout.height - scatter.clientHeight) <= 1"))
 
-    def click_point(self, plot, index, by_touch=False):
-        point = self.page.locator(f"{plot} .scatterlayer .trace").first.locator(".point").nth(index)
+    def click_point(self, plot, index, by_touch=False, trace=0):
+        point = self.page.locator(f"{plot} .scatterlayer .trace").nth(trace).locator(".point").nth(index)
         point.scroll_into_view_if_needed()
         box = point.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

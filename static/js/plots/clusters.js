@@ -82,6 +82,7 @@ function litTrace({ lit }) {
     mode: "markers+text",
     text: lit.labels,
     textposition: "top center",
+    cliponaxis: false,
     textfont: haloed(13),
   };
   return [trace(space, space.columns, { name: "Found", marker, hoverinfo: "skip", ...text })];
@@ -99,6 +100,7 @@ function labelTrace(space, { scene, lit }, ranges, size) {
     marker: { size: 6, opacity: 0 },
     text: shown.map((i) => scene.labels[i]),
     textposition: "top center",
+    cliponaxis: false,
     textfont: { size: 11 },
   };
   const columns = space.columns.map((column) => pick(column, shown));

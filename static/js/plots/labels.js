@@ -1,6 +1,6 @@
 // Which points of a flat plot have room for their names.
 
-const LETTER = 6.2; // pixels
+const LETTER = 6.8; // pixels
 const LINE = 13;
 const ABOVE = 6;
 const MARGINS = [60, 50]; // what the axes take
