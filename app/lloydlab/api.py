@@ -23,8 +23,10 @@ from lloydlab.analysis.export.columns import added_columns
 from lloydlab.analysis.export.context import Context
 from lloydlab.analysis.model import Assigned, Model
 from lloydlab.analysis.plotting import figures
+from lloydlab.analysis.plotting.axes import display_axes
 from lloydlab.analysis.plotting.chart import Chart
 from lloydlab.analysis.plotting.scatter import scatter_chart
+from lloydlab.analysis.plotting.tsne import map_axes, map_of
 from lloydlab.analysis.validate import crosstab, silhouette, stability
 from lloydlab.distributed.workers import is_dask
 from lloydlab.engine.arrays import Labels
@@ -66,7 +68,9 @@ def cluster(
     checked = without_columns(table, checked, [exclude] if isinstance(exclude, str) else list(exclude))
     clustering, choice = pipeline.cluster(pipeline.Source(table), checked, portion(watch, 0.2, 1))
     is_file = isinstance(source, str | Path)
-    context = Context(Path(source).name if is_file else None, read, choice, checked.outcome)
+    context = Context(
+        Path(source).name if is_file else None, read, choice, checked.outcome, map=map_of if checked.map else None
+    )
     return Result(clustering, context, None if is_file or rollup.by else source.index)
 
 
@@ -222,14 +226,19 @@ class Result(Tabular):
     @cached_property
     def figures(self) -> dict[str, Any]:
         """Plotly figures: "scatter", "slide", "heat_map", "silhouette", "history" and, without a K, "elbow"."""
+        clustering, about = self.clustering, self.context
         charts = figures.overview(
-            self.clustering, self.choice, self.context.title, self.context.outcome_of(self.clustering)
+            clustering, self.choice, about.title, about.outcome_of(clustering), about.axes_of(clustering)
         )
         return {name: _plotly(chart) for name, chart in charts.items()}
 
     def scatter(self, *axes: str) -> Any:
         """The scatter on up to three features or components of your choice."""
-        return _plotly(scatter_chart(self.clustering, axes or None))
+        return _plotly(scatter_chart(self.clustering, display_axes(self.clustering, axes or None)))
+
+    def map(self) -> Any:
+        """The scatter as a t-SNE map of up to 5,000 rows. Its distances are not the ones that were clustered."""
+        return _plotly(scatter_chart(self.clustering, map_axes(self.clustering, map_of(self.clustering))))
 
     def distribution(self, column: str) -> Any:
         return _plotly(figures.distribution_chart(self.clustering, distribution.distribution(self.clustering, column)))

@@ -56,8 +56,8 @@ def test_a_missing_column_is_named(customers, result):
 
 
 def test_a_newer_format_is_refused_whatever_it_holds():
-    with pytest.raises(BadInput, match="format 3, and this release reads up to 2"):
-        Model.from_json('{"format": "lloydlab-model", "format_version": 3, "recipe": "of another shape"}')
+    with pytest.raises(BadInput, match="format 4, and this release reads up to 3"):
+        Model.from_json('{"format": "lloydlab-model", "format_version": 4, "recipe": "of another shape"}')
 
 
 @pytest.mark.parametrize(

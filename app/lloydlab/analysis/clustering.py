@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import wraps
 from itertools import islice
 from typing import Any, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -50,9 +51,22 @@ def once(work: Callable[["Clustering"], T]) -> Callable[["Clustering"], T]:
 
     @wraps(work)
     def remembered(clustering: "Clustering") -> T:
-        if work not in clustering.memo:
-            clustering.memo[work] = work(clustering)
-        return clustering.memo[work]  # type: ignore[no-any-return]
+        if remembered not in clustering.memo:
+            clustering.memo[remembered] = work(clustering)
+        return clustering.memo[remembered]  # type: ignore[no-any-return]
+
+    return remembered
+
+
+def once_a_matrix(work: Callable[["Prepared"], T]) -> Callable[["Prepared"], T]:
+    """Keep the answer for as long as the matrix lives, so that every run and iteration on it shares one."""
+    answers: WeakKeyDictionary[Points, T] = WeakKeyDictionary()
+
+    @wraps(work)
+    def remembered(prepared: "Prepared") -> T:
+        if prepared.points not in answers:
+            answers[prepared.points] = work(prepared)
+        return answers[prepared.points]
 
     return remembered
 
@@ -155,6 +169,14 @@ class Clustering(Prepared):
             rows.append(members if n >= len(members) else rng.choice(members, n, replace=False))
             weights.append(np.full(len(rows[-1]), len(members) / len(rows[-1])))
         return np.concatenate(rows), np.concatenate(weights)
+
+    def seen_through(self, recipe: Recipe) -> "Clustering":
+        """The same clusters of the same rows, with other columns. Each centroid is the mean of its rows there."""
+        matrix = recipe.matrix(self.table, self.kept)
+        sums = np.column_stack([np.bincount(self.labels, column, self.k) for column in matrix.T])
+        step = replace(self.step, centroids=sums / np.maximum(self.step.sizes, 1)[:, None])
+        memo: dict[object, Any] = {_assigned: _assigned(self)}
+        return replace(self, recipe=recipe, points=Points(matrix), steps=[step], memo=memo)
 
     def of_kept(self, column: np.typing.NDArray[Any]) -> np.typing.NDArray[Any]:
         """A column of the table, without the rows that were left out."""

@@ -23,7 +23,14 @@ from lloydlab.tables.cells import Flags
 from lloydlab.tables.prepare.inputs import is_read_alike
 from lloydlab.tabular import Lines, Tabular
 
-FORMAT, FORMAT_VERSION = "lloydlab-model", 2
+FORMAT, FORMAT_VERSION = "lloydlab-model", 3
+NEW_FIELDS = {
+    2: {"order", "missing_codes", "fills", "is_literal"},
+    3: {"weight", "is_in_proportion", "drops_blanks", "n_set_aside", "n_filtered", "n_divided_by_zero", "n_zero"}
+    | {"rollup", "derived", "filters", "exclude_rows", "only_rows", "distance", "added_names"},
+}
+"""By the format that added them. An older model takes their defaults; any other field must be there."""
+HEADER = "format", "format_version", "written_by"
 ADDED = "cluster", "cluster_name"
 
 
@@ -124,7 +131,11 @@ class Model:
             )
         try:
             model = TypeAdapter(cls).validate_python(stored)
-            fault = model._fault() if version in range(1, FORMAT_VERSION + 1) else "format_version"
+            fault: str | None = "format_version"
+            if isinstance(version, int) and version >= 1:
+                later = {name for since, names in NEW_FIELDS.items() if since > version for name in names}
+                fields = {name: value for name, value in stored.items() if name not in HEADER}
+                fault = _odd_field(asdict(model), fields, later) or model._fault()
         except ValidationError as error:
             fault = ".".join(map(str, error.errors()[0]["loc"]))
         if fault:
@@ -229,6 +240,20 @@ class Model:
             "far_distance": 0 <= self.far_distance < np.inf,
         }
         return next((name for name, holds in is_sound.items() if not holds), None)
+
+
+def _odd_field(read: object, stored: object, optional: set[str]) -> str | None:
+    """The first field that the file lacks or that we do not know. Either would be passed over in silence."""
+    if isinstance(read, list) and isinstance(stored, list) and read and isinstance(read[0], dict):
+        read, stored = dict(enumerate(read)), dict(enumerate(stored))
+    if not isinstance(read, dict) or not isinstance(stored, dict):
+        return None
+    for name in [*read, *stored]:
+        if name not in read or (name not in stored and name not in optional):
+            return str(name)
+        if inner := _odd_field(read[name], stored.get(name), optional):
+            return f"{name}.{inner}"
+    return None
 
 
 def far_distance(distances: Floats) -> float:

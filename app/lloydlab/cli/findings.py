@@ -26,6 +26,8 @@ def facts(result: Result, explain: bool, check: bool, compare: str | None) -> di
         "sizes": step.sizes.tolist(),
         "lines": [summary.line for summary in result.summaries],
         "suggested_names": [summary.suggested_name for summary in result.summaries],
+        "words": [summary.words for summary in result.summaries],
+        "typical_texts": [summary.typical_texts for summary in result.summaries],
         "centroids": clustering.recipe.to_units(step.centroids).tolist(),
         "choice": result.choice,
         "warnings": result.warnings,
@@ -55,6 +57,10 @@ def print_facts(found: dict[str, Any]) -> None:
         ["Cluster", ">Rows", ">Share", "What sets it apart"],
         [[name, f"{size:,}", percent(size / n_rows), line] for name, size, line in lines],
     )
+    if any(found["words"]):
+        texts = zip(names, found["words"], found["typical_texts"], strict=True)
+        lines_of_words = [[name, ", ".join(words[:5]), "".join(own[:1])[:70]] for name, words, own in texts]
+        print_table(["Cluster", "Words", "A typical text"], lines_of_words)
     for name in "outcome", "profile", "rules", "examples", "silhouette", "stability", "cross_table":
         if name in found:
             print_lines(found[name].with_names(names).lines())

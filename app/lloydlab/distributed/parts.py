@@ -8,7 +8,7 @@ from dataclasses import astuple, replace
 from functools import partial
 from os.path import commonpath
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +16,8 @@ from dask.delayed import delayed
 
 from lloydlab.analysis.choose_k.choice import Choice
 from lloydlab.analysis.clustering import Prepared
-from lloydlab.analysis.export.csv import rows_csv
-from lloydlab.analysis.export.parquet import rows_parquet
+from lloydlab.analysis.export.csv import Dialect, rows_csv
+from lloydlab.analysis.export.parquet import one_schema, rows_parquet
 from lloydlab.analysis.model import AssignedSummary, Model
 from lloydlab.analysis.pipeline import Source
 from lloydlab.distributed.file_samples import FileSample, even_sample
@@ -39,6 +39,14 @@ from lloydlab.tables.read.limits import OWN_FILE
 N_NOTES = 5
 
 T = TypeVar("T")
+
+
+class LabelledPart(NamedTuple):
+    path: Path
+    target: Path | None
+    suffix: str
+    names: list[str]
+    summary: AssignedSummary
 
 
 class Parts(Source):
@@ -112,24 +120,28 @@ def assign_parts(model: Model, paths: Sequence[Path], options: ReadOptions, fold
     """Label every file. The folder gets one for each, as Parquet or else CSV, and appears only when it is whole."""
     _refuse_on_dask(per=model.recipe.rollup, derived=model.recipe.derived)
     paths = [path.absolute() for path in paths]
-    root = commonpath([path.parent for path in paths])
     hidden = folder and folder.absolute().with_name(f".{secrets.token_hex(8)}.partial")
     try:
-        targets = [hidden and hidden / path.relative_to(root) for path in paths]
-        for target in filter(None, targets):  # Made here, so that a task that outlives a failure cannot make it again.
-            target.parent.mkdir(parents=True, exist_ok=True)
-        found = _each_table(partial(_label, model=model), paths, options, targets)
-        _check_columns({path: names for path, names, _ in found})
+        targets, schema = [hidden and hidden / f".{index}" for index in range(len(paths))], None
+        if hidden:  # Made here, so that a task that outlives a failure cannot make it again.
+            hidden.mkdir()
+            schemas = [
+                schema for schema in each(partial(_with_table, _schema, options), _parquet_files(paths)) if schema
+            ]
+            schema = one_schema(schemas) if schemas else None
+        found = _each_table(partial(_label, model=model, schema=schema), paths, options, targets)
+        _check_columns({part.path: part.names for part in found})
         if hidden and folder:
             for remnant in list(hidden.rglob(".*.partial")):  # Of a worker that died while it wrote.
                 remnant.unlink()
+            _name_outputs(found, hidden, Path(commonpath([path.parent for path in paths])))
             hidden.replace(folder)
     finally:
         if hidden:
             shutil.rmtree(hidden, ignore_errors=True)
-    summaries = [summary for _, _, summary in found]
+    summaries = [part.summary for part in found]
     sizes, n_far = np.sum([[(each.size, each.n_far) for each in summary.clusters] for summary in summaries], axis=0).T
-    warnings = _notes(paths, {path: summary.warnings for path, _, summary in found})
+    warnings = _notes(paths, {part.path: part.summary.warnings for part in found})
     return model.summarise(sizes, n_far, _total(summary.changes for summary in summaries), warnings)
 
 
@@ -157,7 +169,9 @@ def _each_table(
 
 def _with_table(work: Callable[..., T], options: ReadOptions, path: Path, *arguments: object) -> T | None:
     try:
-        return work(path, read_table(path, options, OWN_FILE, need_numbers=False), *arguments)
+        table = read_table(path, options, OWN_FILE, need_numbers=False)
+        table.is_part = True
+        return work(path, table, *arguments)
     except NoRows:
         return None
     except LloydlabError as error:
@@ -179,7 +193,7 @@ def _check_columns(names: dict[Path, list[str]]) -> None:
 
 
 def _measure(path: Path, table: Table, recipe: Recipe) -> tuple[Changes, int, Floats]:
-    matrix = recipe.apply(table)[0]
+    matrix = recipe.matrix(table, np.flatnonzero(recipe.reasons(table)[0] < 0))
     moments = np.outer([0, 0, np.inf, -np.inf], np.ones(recipe.width))
     if len(matrix):
         moments = np.array([matrix.mean(0), matrix.var(0), matrix.min(0), matrix.max(0)])
@@ -191,13 +205,40 @@ def _matrix(path: Path, options: ReadOptions, recipe: Recipe) -> Floats:
     return np.empty((0, recipe.width)) if matrix is None else matrix
 
 
-def _label(path: Path, table: Table, target: Path | None, model: Model) -> tuple[Path, list[str], AssignedSummary]:
-    assigned = model.assign(table)
+def _parquet_files(paths: Sequence[Path]) -> list[Path]:
+    def is_parquet(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(4) == b"PAR1"
+
+    return list(filter(is_parquet, paths))
+
+
+def _schema(path: Path, table: Table) -> pa.Schema:
+    """A column without values has no say in the type."""
+    columns = map(table.cells, table.names)
+    return pa.schema(zip(table.names, (c.type if c.null_count < len(c) else pa.null() for c in columns), strict=True))
+
+
+def _label(path: Path, table: Table, target: Path | None, model: Model, schema: pa.Schema | None) -> LabelledPart:
+    assigned, reading = model.assign(table), table.summary.reading
+    is_parquet = reading.format == "parquet"
     if target:
-        suffix, rows = (".parquet", rows_parquet) if table.summary.reading.format == "parquet" else (".csv", rows_csv)
-        # Added, never swapped: a.tsv and a.txt must not become one file.
-        write_whole(target if target.suffix == suffix else f"{target}{suffix}", rows(assigned.labelled))
-    return path, table.names, replace(assigned.summary, warnings=model.warnings_about(table))
+        is_alike = schema is not None and set(schema.names) == set(table.names)  # If not, it is refused by name later.
+        rows = assigned.labelled
+        write_whole(target, rows_parquet(rows, schema if is_alike else None) if is_parquet else rows_csv(rows))
+    summary = replace(assigned.summary, warnings=model.warnings_about(table))
+    return LabelledPart(path, target, ".parquet" if is_parquet else Dialect.of(reading).suffix, table.names, summary)
+
+
+def _name_outputs(parts: list[LabelledPart], folder: Path, root: Path) -> None:
+    """A part's name gains its output's suffix, unless it has it, and again for as long as another part has that name."""
+    for part in sorted(parts, key=lambda part: part.path.suffix != part.suffix):
+        name = folder / part.path.relative_to(root)
+        while name.suffix != part.suffix or name.exists():
+            name = name.with_name(name.name + part.suffix)
+        name.parent.mkdir(parents=True, exist_ok=True)
+        assert part.target
+        part.target.rename(name)
 
 
 def _notes(paths: Sequence[Path], warnings: dict[Path, list[str]]) -> list[str]:

@@ -9,6 +9,7 @@ from lloydlab.settings.shaping import Condition, Derived
 
 Scale = Literal["auto", "standard", "minmax", "robust", "none"]
 Blanks = Literal["median", "zero", "drop"]
+Distance = Literal["euclidean", "cosine"]
 Fill = Literal[Blanks, "mean"] | float
 StartName = Literal["k-means++", "random", "uniform", "farthest", "hierarchical", "canopy"]
 Search = Literal["quick", "thorough", "none"]
@@ -37,6 +38,11 @@ class PreparationSettings(Checked):
         "Fill a blank, or leave its row out.",
         label="Blanks",
         labels={"median": "Use the median", "zero": "Use zero", "drop": "Leave the row out"},
+    )
+    distance: Distance = setting(
+        "euclidean",
+        "With cosine, each row is scaled to length 1 after its columns are, and auto changes no column.",
+        label="Distance",
     )
     log: list[str] = setting([], "The features to take the logarithm of.", kind="columns")
     no_log: list[str] = setting([], "The features that auto must not take the logarithm of.", kind="columns")
@@ -159,7 +165,8 @@ class WhichIteration(Checked):
 
 @dataclass(frozen=True, kw_only=True)
 class FitSettings(WhichIteration, Settings):
-    """What `cluster()` and `lloydlab fit` take. Over HTTP, the last three are given later."""
+    """What `cluster()` and `lloydlab fit` take. Over HTTP, what it adds is given later."""
 
     names: list[str] = setting([], "Each cluster's name, in order.", flags=("--name",))
     outcome: str | None = setting(None, "A column whose rate, total and share each cluster gets.", metavar="COLUMN")
+    map: bool = setting(False, "Draw the report's picture as a t-SNE map.")

@@ -15,6 +15,7 @@ Indexes = NDArray[np.intp]
 Codes = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 
+EXACT_WHOLE_NUMBERS = 2**53
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "<na>", "nat", "null", "none", "nil", "missing", "n.d.", "k.a."}
     | {

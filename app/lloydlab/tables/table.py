@@ -32,6 +32,8 @@ class Table:
         self.summary = summary
         self.is_literal = False
         """Whether it was stored when only plain numbers were read, and no code counted as missing."""
+        self.is_part = False
+        """Whether it is one file of many. Its cells of a column of numbers may then all be words, which are blanks."""
         self._cells = cells
         self._numbers = numbers
         self._unchecked: dict[str, tuple[NDArray[np.uint8], int]] = {}

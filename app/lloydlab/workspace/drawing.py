@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lloydlab.analysis.explain.images import pictures
 from lloydlab.analysis.explain.notes import advice
-from lloydlab.analysis.plotting.axes import Axes, display_axes
+from lloydlab.analysis.plotting.axes import Axes, display_axes, flat_axes
 from lloydlab.analysis.plotting.colouring import Colouring, colouring
 from lloydlab.analysis.plotting.downsample import display_sample
 from lloydlab.analysis.plotting.scatter import Scene, coordinate_texts, scene_of
+from lloydlab.analysis.plotting.tsne import map_axes
 from lloydlab.analysis.plotting.voronoi import voronoi
 from lloydlab.engine.arrays import Floats
 from lloydlab.engine.assignment import nearest
@@ -18,6 +20,7 @@ from lloydlab.errors import BadInput
 from lloydlab.settings.fields import Checked
 from lloydlab.tables.cells import Indexes
 from lloydlab.workspace import iterations, sessions
+from lloydlab.workspace.maps import map_of
 from lloydlab.workspace.sessions import Session
 from lloydlab.workspace.store import Store
 
@@ -32,6 +35,8 @@ class View(Checked):
     """Up to three of a scene's `choices`. By default the features themselves, or their principal components."""
     flat: bool = False
     """At most two axes."""
+    map: bool = False
+    """A t-SNE map, in place of the axes. The answer waits for its job."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +57,8 @@ class Frame:
     """With exactly two features, the corners of each centroid's Voronoi cell."""
     advice: str | None
     """Why `scale="auto"` might do better."""
+    pictures: list[str]
+    """Where the rows are images, each centroid as the address of a PNG."""
 
 
 @dataclass(frozen=True)
@@ -65,15 +72,22 @@ def _drawn(store: Store, session: Session, view: View) -> _Drawn:
     def build() -> _Drawn:
         data = sessions.prepared(store, session)
         matrix = data.points.matrix
-        axes = display_axes(data.recipe, matrix, view.axes or None)
-        if view.flat and len(axes.axes) == 3:
-            axes = display_axes(data.recipe, matrix, [axis.name for axis in axes.axes[:2]])
-        sample = display_sample(data.points, ROWS_3D if len(axes.axes) == 3 else ROWS_FLAT)
+        if view.map:
+            axes: Axes = map_axes(data, map_of(store, session))
+        else:
+            axes = (flat_axes if view.flat else display_axes)(data, view.axes or None)
+        sample = axes.sample
+        if sample is None:
+            sample = display_sample(data.points, ROWS_3D if len(axes.axes) == 3 else ROWS_FLAT)
         points = data.points if len(sample) == len(matrix) else Points(matrix[sample])
         return _Drawn(axes, sample, points)
 
-    key = session.dataset_id, "drawn", session.recipe_id, tuple(view.axes), view.flat
+    key = session.dataset_id, "drawn", session.recipe_id, tuple(view.axes), view.flat, view.map
     return store.cache.get(key, build, lambda drawn: drawn.points.matrix.nbytes)
+
+
+def axes_of(store: Store, session: Session, view: View) -> Axes:
+    return _drawn(store, session, view).axes
 
 
 def scene(store: Store, session: Session, view: View) -> Scene:
@@ -101,11 +115,12 @@ def frame(store: Store, session: Session, view: View, step: Step, since: int) ->
     texts = [coordinate_texts(data, feature, values) for feature, values in coordinates]
     sizes = step.sizes.tolist() if step.stop_reason else []  # An early lopsided split says nothing of the data.
     labels = nearest(drawn.points, step.centroids).tolist()
-    return Frame(path, texts, labels, _territories(drawn, step.centroids), advice(data.table, data.recipe, sizes))
+    territories, advised = _territories(drawn, step.centroids), advice(data.table, data.recipe, sizes)
+    return Frame(path, texts, labels, territories, advised, pictures(data, step.centroids))
 
 
 def _territories(drawn: _Drawn, centroids: Floats) -> list[list[list[float]]] | None:
-    if centroids.shape[1] != 2 or len(drawn.axes.axes) != 2 or len(centroids) > MAX_TERRITORIES:
+    if centroids.shape[1] != 2 or drawn.axes.directions.shape != (2, 2) or len(centroids) > MAX_TERRITORIES:
         return None
     points = np.vstack([drawn.points.matrix, centroids])
     low, high = points.min(axis=0), points.max(axis=0)

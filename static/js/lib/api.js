@@ -48,14 +48,15 @@ export const post = (path, body, query) => send("POST", path, body, query);
 
 export const getText = async (path, query) => (await call(address(path, query))).text();
 
-/** A download and its name. It is fetched, not followed, so that a refusal is shown on the page. */
+const nameIn = (disposition) => decodeURIComponent(disposition?.split("UTF-8''")[1] ?? "");
+
+/** A download. It is fetched, not followed, so that a refusal is shown on the page. */
 export async function getFile(path, query) {
   const response = await call(address(path, query));
-  const [, name] = response.headers.get("Content-Disposition").split("UTF-8''");
-  return [await response.blob(), decodeURIComponent(name)];
+  return new File([await response.blob()], nameIn(response.headers.get("Content-Disposition")));
 }
 
-/** Post files and fields, and resolve to the answer as a Blob. Unlike fetch, XMLHttpRequest reports upload progress. */
+/** Post files and fields, and resolve to the answer as a File. Unlike fetch, XMLHttpRequest reports upload progress. */
 export function upload(path, fields, onProgress) {
   const form = new FormData();
   for (const [name, value] of Object.entries(fields)) {
@@ -67,7 +68,7 @@ export function upload(path, fields, onProgress) {
     request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
     request.onerror = () => reject(new ApiError(`The file could not be sent. ${UNREACHABLE}`, 0));
     request.onload = async () => {
-      if (request.status < 400) resolve(request.response);
+      if (request.status < 400) resolve(new File([request.response], nameIn(request.getResponseHeader("Content-Disposition"))));
       else reject(refusal(request.status, await request.response.text()));
     };
     request.open("POST", address(path));

@@ -11,8 +11,7 @@ function outcome({ headline, n_far, clusters, warnings }, fields) {
   const names = clusters.map(({ name }) => name);
   const shares = (c) => [c.share, c.original_share].map(percent);
   const rows = clusters.map((c) => [named(names, c.cluster), number(c.size), ...shares(c), number(c.n_far)]);
-  const download = async () =>
-    saveFile(await upload("assignments.csv", fields), `${fields.file.name.replace(/\.\w+$/, "")}-clusters.csv`);
+  const download = async () => saveFile(await upload("assignments.csv", fields));
   return [
     h("p", `${fields.file.name}: ${headline} Far from every centroid, and flagged in the download: ${number(n_far)}.`),
     warnings.map((warning) => h("p.note.caution", warning)),

@@ -85,9 +85,9 @@ export function report(error, retry) {
   $("alert").hidden = $("dialog").open;
 }
 
-export function saveFile(blob, name) {
-  const href = URL.createObjectURL(blob);
-  h("a", { href, download: name }).click();
+export function saveFile(file) {
+  const href = URL.createObjectURL(file);
+  h("a", { href, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

@@ -64,7 +64,8 @@ def preparation(recipe: Recipe) -> str:
         "weighted": sum(feature.weight != 1 for feature in recipe.features),
     }
     parts = [f"{counted(n, 'column')} {phrase}" for phrase, n in counts.items() if n]
-    return f"{SCALES[recipe.scale]}{': ' if parts else ''}{', '.join(parts)}."
+    by_angle = " Rows have length 1, for cosine distance." * (recipe.distance == "cosine")
+    return f"{SCALES[recipe.scale]}{': ' if parts else ''}{', '.join(parts)}.{by_angle}"
 
 
 def advice(table: Table, recipe: Recipe, sizes: Sequence[int] = ()) -> str | None:
@@ -73,17 +74,21 @@ def advice(table: Table, recipe: Recipe, sizes: Sequence[int] = ()) -> str | Non
     causes = [f"A few very large values dominate {listed(skewed)}."] if skewed else []
     if len(sizes) > 1 and (share := max(sizes) / sum(sizes)) >= SWALLOWING_SHARE:
         causes.append(f"One cluster holds {percent(share)} of the rows.")
-    return f"{' '.join(causes)} Try automatic scaling." if causes and recipe.scale != "auto" else None
+    return (
+        f"{' '.join(causes)} Try automatic scaling."
+        if causes and recipe.scale != "auto" and recipe.distance != "cosine"
+        else None
+    )
 
 
 def changes_in_words(changes: Changes) -> list[str]:
     """A sentence for each thing that preparing did to the table."""
-    n_with_blanks = changes.n_rows_left_out - changes.n_set_aside - changes.n_filtered
     sentences = (
         (changes.n_set_aside, "row", "Set aside {}."),
         (changes.n_filtered, "row", "Filtered out {}."),
         (changes.n_divided_by_zero, "cell", "A division by zero left {} blank."),
-        (n_with_blanks, "row", "Left out {} with a blank in a feature."),
+        (changes.n_zero, "row", "Left out {} of zeros."),
+        (changes.n_with_blanks, "row", "Left out {} with a blank in a feature."),
         (changes.n_filled, "blank cell", "Filled {}."),
         (changes.n_clipped, "outlying value", "Clipped {}."),
         (changes.n_unseen, "cell", "Found {} with a level that the original table did not have."),

@@ -9,6 +9,8 @@ import numpy as np
 from lloydlab.analysis.clustering import Clustering, once
 from lloydlab.analysis.explain.flags import as_flag, yes_level
 from lloydlab.analysis.explain.levels import level_codes
+from lloydlab.analysis.explain.readable import coordinates
+from lloydlab.analysis.explain.words import text_column
 from lloydlab.engine.arrays import Floats
 from lloydlab.engine.metrics.contingency import contingency
 from lloydlab.formatting import counted, percent
@@ -68,7 +70,7 @@ class Profile(Tabular):
 def profile(
     clustering: Clustering, offset: int = 0, limit: int = 30, features_only: bool = False, search: str = ""
 ) -> Profile:
-    """A page of the columns whose name holds `search`, ranked by separation, without IDs and vectors."""
+    """A page of the columns whose name holds `search`, ranked by separation, without IDs, prose and coordinates."""
     features = set(clustering.recipe.names)
     found = [
         (column, separation)
@@ -100,9 +102,13 @@ def kind_of(column: Column) -> Literal["number", "date", "category"]:
 def ranking(clustering: Clustering) -> list[tuple[Column, float]]:
     """The columns with their separation, greatest first. O(rows x columns)."""
     features = {feature.name: feature for feature in clustering.recipe.features}
-    ranked = []
+    ranked, hidden = [], coordinates(clustering) | ({text_column(clustering.table)} - features.keys())
     for column in clustering.table.summary.columns:
-        if column.kind == "vector" or (column.kind in ("id", "empty") and column.name not in features):
+        if (
+            column.kind == "vector"
+            or column.name in hidden
+            or (column.kind in ("id", "empty") and column.name not in features)
+        ):
             continue
         if column.mean is None:
             separation = _level_separation(clustering, column.name)

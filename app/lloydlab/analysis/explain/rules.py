@@ -9,9 +9,10 @@ import numpy as np
 
 from lloydlab.analysis.clustering import Clustering, once
 from lloydlab.analysis.explain.flags import as_flag
+from lloydlab.analysis.explain.readable import readable
 from lloydlab.analysis.explain.summaries import matrix_columns, moments
 from lloydlab.engine.arrays import Floats
-from lloydlab.formatting import number, percent
+from lloydlab.formatting import percent
 from lloydlab.tables import Feature, Table
 from lloydlab.tables.cells import Indexes
 from lloydlab.tabular import Lines, Tabular
@@ -57,20 +58,25 @@ class Rules(Tabular):
     def lines(self) -> Lines:
         rows = [[self.name_of(r.cluster), f"{r.n_rows:,}", percent(r.precision), r.text] for r in self.rules]
         note = f"These rules put {percent(self.accuracy)} of all rows in the right cluster."
-        return Lines(["Cluster", ">Rows", ">Right", "If"], rows, [note])
+        return Lines(["Cluster", ">Rows", ">Right", "If"], rows, [note] if rows else [])
 
 
 Bounds = dict[int, tuple[float | None, float | None]]
 """For some columns of the matrix: above what, and at most what."""
 
 
-@once
 def rules(clustering: Clustering) -> Rules:
+    """There are none where every feature is a coordinate."""
+    return _rules(plain) if (plain := readable(clustering)) else Rules([], 0.0, None)
+
+
+@once
+def _rules(clustering: Clustering) -> Rules:
     """The leaves of a small decision tree (CART), with its thresholds rounded, and then scored on every row."""
     matrix, labels, sizes = clustering.points.matrix, clustering.labels, clustering.step.sizes
     owners = matrix_columns(clustering.recipe)
     tree, columns, n_sampled = _grow(clustering)
-    mean, deviation = moments(clustering.points)
+    mean, deviation = moments(clustering)
 
     def verdicts(node: int) -> set[int]:
         left, right = tree.children_left[node], tree.children_right[node]
@@ -106,7 +112,7 @@ def _grow(clustering: Clustering) -> tuple[Any, list[int], int | None]:
     """The tree, the columns of the matrix that it was offered, and the size of its sample."""
     from sklearn.tree import DecisionTreeClassifier
 
-    mean, deviation = moments(clustering.points)
+    mean, deviation = moments(clustering)
     between = clustering.step.sizes @ ((clustering.centroids - mean) / deviation) ** 2
     columns = np.argsort(-between, kind="stable")[:MAX_COLUMNS]
     rows, weights = clustering.sample(MAX_ROWS)
@@ -148,7 +154,7 @@ def _rounded(feature: Feature, scaled: float, values: Floats) -> float:
 def _condition(
     table: Table, feature: Feature, level: str | None, above: float | None, at_most: float | None
 ) -> Condition:
-    name, show = feature.name, number if feature.kind == "vector" else table.column(feature.name).show
+    name, show = feature.name, table.column(feature.name).show
     if level is not None:
         return Condition(name, f"{name} is {'' if above else 'not '}{level}", level=level, is_level=bool(above))
     low, high = (None if value is None else show(value, 15) for value in (above, at_most))

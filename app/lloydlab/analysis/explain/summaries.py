@@ -4,15 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from lloydlab.analysis.clustering import Clustering, once
+from lloydlab.analysis.clustering import Clustering, Prepared, once, once_a_matrix
 from lloydlab.analysis.explain.flags import as_flag
+from lloydlab.analysis.explain.images import image
+from lloydlab.analysis.explain.readable import coordinates, readable
+from lloydlab.analysis.explain.words import wording
 from lloydlab.engine.arrays import Floats
-from lloydlab.engine.points import Points
-from lloydlab.formatting import percent
+from lloydlab.formatting import listed, percent
 from lloydlab.tables import Feature, Recipe
 
 NOTABLE, EXTREME = 0.3, 1.5
@@ -21,8 +22,6 @@ N_TRAITS, N_TIE_BREAKS = 3, 3
 _ENDS = ("low", "high"), ("early", "late")
 MEASURE_WORDS = {"days_since_last": ("recent", "lapsed"), "count": ("infrequent", "frequent")}
 """For a low and a high value of a roll-up's only measure of that kind."""
-
-_MOMENTS: WeakKeyDictionary[Points, tuple[Floats, Floats]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,9 @@ class ClusterSummary:
     line: str
     """Such as "high Grocery, low Fresh". No two clusters have the same."""
     suggested_name: str
+    words: list[str]
+    """Where the table has a column of text, those that are most distinctive of the cluster."""
+    typical_texts: list[str]
 
 
 @dataclass(frozen=True)
@@ -44,38 +46,48 @@ class Trait:
 
 @once
 def summaries(clustering: Clustering) -> list[ClusterSummary]:
-    """Describe each centroid by the features on which it is farthest from the mean. Only yes/no columns are read."""
-    mean, deviation = moments(clustering.points)
+    """Describe each cluster by its features or, where it was found by coordinates, first by the words of its texts."""
+    sizes, plain, hidden = clustering.step.sizes.tolist(), readable(clustering), coordinates(clustering)
+    traits, texts = _traits(plain) if plain else [dict[int, Trait]() for _ in sizes], wording(clustering)
+    usual = Trait("near the average on every feature", "average")
+    if hidden:
+        usual = Trait(f"set apart by {'its picture' if image(clustering) else listed(sorted(hidden), 1)}", "group")
+    for cluster, (size, own) in enumerate(zip(sizes, texts, strict=True)):
+        if size in (0, sum(sizes)):
+            traits[cluster] = {-1: Trait("every row", "all") if size else Trait("no rows", "empty")}
+        elif hidden and own.words:
+            traits[cluster] = {-1: Trait(f"about {', '.join(own.words[:5])}", ", ".join(own.words[:3]))} | traits[
+                cluster
+            ]
+        traits[cluster] = traits[cluster] or {-1: usual}
+    described = zip(sizes, _numbered(list(map(_line, traits))), _names(traits), texts, strict=True)
+    return [
+        ClusterSummary(cluster, size, size / sum(sizes), line, name, own.words, own.typical_texts)
+        for cluster, (size, line, name, own) in enumerate(described)
+    ]
+
+
+def _traits(clustering: Clustering) -> list[dict[int, Trait]]:
+    """For each centroid, the columns of the matrix on which it is farthest from the mean, and any that break a tie."""
+    mean, deviation = moments(clustering)
     scores, columns = (clustering.centroids - mean) / deviation, matrix_columns(clustering.recipe)
     is_level = np.array([level is not None for _, level in columns])
     shares = clustering.centroids * [feature.divisor for feature, _ in columns]
-    scores[:, [feature.kind == "vector" for feature, _ in columns]] = 0  # One of its numbers means nothing to a reader.
     # A level is worth a word only where most of the cluster has it, and more so than the rest.
     weights = np.where(is_level, scores * (shares > 0.5), np.abs(scores))
     n_traits = min(N_TRAITS, len(columns))
-    strongest = np.sort(np.argpartition(-weights, n_traits - 1)[:, :n_traits])
-    describe, sizes = _describer(clustering, columns, scores, shares), clustering.step.sizes.tolist()
-    vectors = [feature.name for feature in clustering.recipe.features if feature.fills]
-    usual = Trait("near the average on every feature", "average")
-
-    traits: list[dict[int, Trait]] = []
-    for cluster, (size, weight) in enumerate(zip(sizes, weights, strict=True)):
+    strongest = np.sort(np.argpartition(-weights, n_traits - 1)[:, :n_traits]).tolist()
+    describe, traits = _describer(clustering, columns, scores, shares), []
+    for cluster, weight in enumerate(weights):
         notable = sorted((c for c in strongest[cluster] if weight[c] >= NOTABLE), key=lambda c: -round(weight[c], 9))
-        if size in (0, sum(sizes)):
-            traits.append({-1: Trait("every row", "all") if size else Trait("no rows", "empty")})
-        elif notable:
-            traits.append({int(column): describe(cluster, int(column), 0) for column in notable})
-        else:
-            traits.append({-1: Trait(f"set apart by {' and '.join(vectors)}", "group") if vectors else usual})
+        traits.append({column: describe(cluster, column, 0) for column in notable})
+    filled = np.flatnonzero(clustering.step.sizes)
     for n_digits in range(2, 2 + N_TIE_BREAKS):
-        for alike in _alike([_line(own) if size else "" for own, size in zip(traits, sizes, strict=True)]):
-            if (gaps := np.ptp(scores[alike], axis=0)).max() > 0 and sizes[alike[0]]:
+        for alike in (filled[places].tolist() for places in _alike([_line(traits[cluster]) for cluster in filled])):
+            if (gaps := np.ptp(scores[alike], axis=0)).max() > 0:
                 for cluster in alike:
                     traits[cluster][int(gaps.argmax())] = describe(cluster, int(gaps.argmax()), n_digits)
-    described = zip(sizes, _numbered(list(map(_line, traits))), _names(traits), strict=True)
-    return [
-        ClusterSummary(cluster, size, size / sum(sizes), *words) for cluster, (size, *words) in enumerate(described)
-    ]
+    return traits
 
 
 def _line(traits: dict[int, Trait]) -> str:
@@ -147,7 +159,7 @@ def _describer(
 
 
 def variance_explained(clustering: Clustering) -> float:
-    deviations = moments(clustering.points)[1]
+    deviations = moments(clustering)[1]
     total = clustering.points.n_rows * float((deviations[np.isfinite(deviations)] ** 2).sum())
     return max(1 - clustering.step.cost / total, 0.0) if total else 0.0
 
@@ -157,15 +169,15 @@ def matrix_columns(recipe: Recipe) -> list[tuple[Feature, str | None]]:
     return [(f, f.levels[index] if f.levels else None) for f in recipe.in_parts.features for index in range(f.width)]
 
 
-def moments(points: Points) -> tuple[Floats, Floats]:
-    """Each column's mean and standard deviation (infinite if it is constant), measured once for all iterations."""
-    if points not in _MOMENTS:
-        matrix, step = points.matrix, max(16, (1 << 16) // points.n_features)
-        sums = np.zeros((2, points.n_features))
-        for start in range(0, len(matrix), step):
-            block = matrix[start : start + step] - points.centre
-            sums += np.einsum("ij->j", block), np.einsum("ij,ij->j", block, block)
-        offset, square = sums / len(matrix)
-        variance = square - offset**2
-        _MOMENTS[points] = points.centre[0] + offset, np.sqrt(np.where(variance > 0, variance, np.inf))
-    return _MOMENTS[points]
+@once_a_matrix
+def moments(prepared: Prepared) -> tuple[Floats, Floats]:
+    """Each column's mean and standard deviation, which is infinite if it is constant."""
+    points = prepared.points
+    matrix, step = points.matrix, max(16, (1 << 16) // points.n_features)
+    sums = np.zeros((2, points.n_features))
+    for start in range(0, len(matrix), step):
+        block = matrix[start : start + step] - points.centre
+        sums += np.einsum("ij->j", block), np.einsum("ij,ij->j", block, block)
+    offset, square = sums / len(matrix)
+    variance = square - offset**2
+    return points.centre[0] + offset, np.sqrt(np.where(variance > 0, variance, np.inf))

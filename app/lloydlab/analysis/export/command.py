@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.export.csv import Dialect
 from lloydlab.settings.clustering import FitSettings, PreparationSettings
 from lloydlab.settings.fields import IN_WORDS, Checked, declared
 from lloydlab.settings.shaping import RollupSettings
@@ -36,7 +37,20 @@ def command(clustering: Clustering, file_name: str, options: ReadOptions | None 
     path = f"./{file_name}" if file_name.startswith("-") else file_name
     parts = options or ReadOptions(), rollup.asked if rollup else RollupSettings(), settings
     flags = [flag for part in parts for flag in _flags(part, table.names)]
-    return " ".join(map(_quoted, ["lloydlab", "fit", path, *flags, *rows, "--output", f"{stem}-clusters.csv"]))
+    return " ".join(
+        map(
+            _quoted,
+            [
+                "lloydlab",
+                "fit",
+                path,
+                *flags,
+                *rows,
+                "--output",
+                f"{stem}-clusters{Dialect.of(table.summary.reading).suffix}",
+            ],
+        )
+    )
 
 
 def needs_rows_file(settings: PreparationSettings) -> bool:

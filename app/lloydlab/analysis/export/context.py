@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from lloydlab.analysis.choose_k import Choice, choose
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.outcome import Outcome, outcome
+from lloydlab.analysis.plotting.axes import Axes
+from lloydlab.analysis.plotting.tsne import Map, map_axes
 from lloydlab.settings.clustering import ElbowSettings
 from lloydlab.tables import ReadOptions
 
@@ -23,6 +25,8 @@ class Context:
     outcome: str | None = None
     elbow: Callable[[ElbowSettings], Choice] | None = None
     """A way to get an elbow that may have been worked out already."""
+    map: Callable[[Clustering], Map] | None = None
+    """A way to get the map, if the picture is to be one."""
 
     @property
     def title(self) -> str:
@@ -30,6 +34,9 @@ class Context:
 
     def outcome_of(self, clustering: Clustering) -> Outcome | None:
         return None if self.outcome is None else outcome(clustering, self.outcome)
+
+    def axes_of(self, clustering: Clustering) -> Axes | None:
+        return map_axes(clustering, self.map(clustering)) if self.map else None
 
     def choice_for(self, clustering: Clustering) -> Choice:
         """The elbow of the clustering's own settings, so that every interface makes the same case for K."""

@@ -84,7 +84,8 @@ def _data(clustering: Clustering) -> list[str]:
     reasons = {
         "by hand": changes.n_set_aside,
         f"for not meeting {met}": changes.n_filtered,
-        "for missing values": changes.n_rows_left_out - changes.n_set_aside - changes.n_filtered,
+        "for missing values": changes.n_with_blanks,
+        "for being all zeros": changes.n_zero,
     }
     if changes.n_rows_left_out:
         excluded = _some([f"{n:,} {reason}" for reason, n in reasons.items() if n])
@@ -118,6 +119,8 @@ def _preparation(clustering: Clustering) -> list[str]:
         *about("One divisor was shared by {}.", [f for f in features if f.is_in_proportion]),
         *about("We coded {} as indicators, scaled to count as one variable each.", [f for f in features if f.levels]),
         *[f"We weighted {_some(weights)} in the squared distance."] * bool(weights),
+        *["We then scaled each observation to length 1, so that distance follows the cosine."]
+        * (recipe.distance == "cosine"),
     ]
 
 

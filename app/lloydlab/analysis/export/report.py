@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lloydlab import formatting, resources
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain import distribution, profile, rules, summaries
+from lloydlab.analysis.explain.images import pictures
 from lloydlab.analysis.export import method
 from lloydlab.analysis.export.command import ROWS_FILE, command, needs_rows_file
 from lloydlab.analysis.export.context import Context
@@ -21,7 +22,8 @@ def report(clustering: Clustering, context: Context) -> Iterator[bytes]:
 
     worth, columns = context.outcome_of(clustering), profile.profile(clustering, limit=N_COLUMNS)
     choice, stable = context.choice_for(clustering), stability(clustering)
-    charts = figures.overview(clustering, choice, context.title, worth, name_rows=False)
+    view = context.axes_of(clustering)
+    charts = figures.overview(clustering, choice, context.title, worth, view, name_rows=False)
     for i, column in enumerate(columns.columns[:N_DISTRIBUTIONS]):
         found = distribution.distribution(clustering, column.name)
         charts[f"spread-{i}"] = figures.distribution_chart(clustering, found)
@@ -38,6 +40,8 @@ def report(clustering: Clustering, context: Context) -> Iterator[bytes]:
         names=clustering.names,
         summaries=summaries.summaries(clustering),
         outcome=worth,
+        pictures=pictures(clustering, clustering.centroids),
+        caveat=scatter.caveat(view) if view else "",
         choice=choice,
         explained=summaries.variance_explained(clustering),
         silhouette=silhouette(clustering),

@@ -1,15 +1,17 @@
 """The two or three directions along which a matrix is drawn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lloydlab.analysis.clustering import Prepared
+from lloydlab.analysis.explain.readable import coordinates
 from lloydlab.analysis.explain.summaries import matrix_columns
 from lloydlab.errors import BadInput
 from lloydlab.formatting import listed, percent
-from lloydlab.tables.cells import Floats
+from lloydlab.tables.cells import Floats, Indexes
 from lloydlab.tables.prepare.feature import Feature
 from lloydlab.tables.prepare.recipe import Recipe, checked_points
 
@@ -44,6 +46,8 @@ class Axes:
     """(axes, width), each of length 1."""
     features: list[Feature | None]
     """The feature in whose units each axis is drawn; None for a component."""
+    sample: Indexes | None = None
+    """The only rows that can be drawn on them, if not any can."""
 
     def project(self, points: ArrayLike) -> Floats:
         """Scaled rows or centroids (n, width) to coordinates (n, axes)."""
@@ -51,22 +55,34 @@ class Axes:
         pairs = zip(self.features, along.T, self.directions @ self.mean, strict=True)
         return np.column_stack([feature.to_units(x) if feature else x - centre for feature, x, centre in pairs])
 
-    def unproject(self, coordinates: ArrayLike) -> Floats:
-        """The scaled points nearest to the mean that have these coordinates."""
-        given = checked_points(coordinates, [axis.name for axis in self.axes])
+    def unproject(self, places: ArrayLike) -> Floats:
+        """The scaled points nearest to the mean that are drawn at these places."""
+        given = checked_points(places, [axis.name for axis in self.axes])
         pairs = zip(self.features, given.T, self.directions @ self.mean, strict=True)
         offsets = np.column_stack([feature.from_units(x) - centre if feature else x for feature, x, centre in pairs])
         return np.asarray(self.mean + offsets @ np.linalg.pinv(self.directions).T)
 
 
-def display_axes(recipe: Recipe, matrix: Floats, names: Sequence[str] | None = None) -> Axes:
+def _components(recipe: Recipe) -> list[str]:
+    return [name + "′" * (name in recipe.names) for name in COMPONENTS[: recipe.width]]
+
+
+def axis_choices(prepared: Prepared) -> list[str]:
+    """The components, then the columns. Coordinates are not offered."""
+    recipe, hidden = prepared.recipe, coordinates(prepared) if prepared.recipe.width > 3 else frozenset[str]()
+    columns = zip(recipe.matrix_names, _columns_of(recipe), strict=True)
+    return [*_components(recipe), *(name for name, own in columns if own not in hidden)]
+
+
+def display_axes(prepared: Prepared, names: Sequence[str] | None = None) -> Axes:
     """The named features or components. By default up to three features are themselves, and more are PC1 to PC3."""
+    recipe, matrix = prepared.recipe, prepared.points.matrix
     columns = {name: index for index, name in enumerate(recipe.matrix_names)}
     owners = [feature for feature, _ in matrix_columns(recipe)]
-    components = [name + "′" * (name in columns) for name in COMPONENTS[: recipe.width]]
+    components = _components(recipe)
     if names is None:
         names = list(columns) if recipe.width <= 3 else components
-    choices = [*components, *columns]
+    choices = axis_choices(prepared)
     if unknown := [name for name in names if name not in columns and name not in components]:
         raise BadInput(f"No axis is called {listed(unknown)}. Choose from {listed(choices, 12)}.")
     if not 1 <= len(set(names)) == len(names) <= 3:
@@ -80,21 +96,32 @@ def display_axes(recipe: Recipe, matrix: Floats, names: Sequence[str] | None = N
     for direction, name, feature in zip(directions, names, features, strict=True):
         if feature:
             direction[columns[name]] = 1
-            axes.append(Axis(name, name, log=feature.log_unit is not None, date=feature.kind == "date"))
+            title = f"{name} (rows at length 1)" if recipe.distance == "cosine" else name
+            axes.append(Axis(name, title, log=feature.log_unit is not None, date=feature.kind == "date"))
         else:
             direction[:], share = vectors[components.index(name)], float(shares[components.index(name)])
             axes.append(
-                Axis(name, f"{name} ({percent(share)} of variance)", share, meaning=_meaning(recipe, direction))
+                Axis(name, f"{name} ({percent(share)} of variance)", share, meaning=_meaning(prepared, direction))
             )
     return Axes(axes, choices, mean, directions, features)
 
 
-def _meaning(recipe: Recipe, direction: Floats) -> str:
-    """Up to three columns, each with at least half the weight of the heaviest."""
-    weights = direction * [feature.kind != "vector" for feature, _ in matrix_columns(recipe)]
-    vectors = [feature.name for feature in recipe.features if feature.fills]
+def flat_axes(prepared: Prepared, names: Sequence[str] | None = None) -> Axes:
+    view = display_axes(prepared, names)
+    return replace(view, axes=view.axes[:2], directions=view.directions[:2], features=view.features[:2])
+
+
+def _columns_of(recipe: Recipe) -> list[str]:
+    """The table's column behind each of the matrix's."""
+    return [feature.name for feature in recipe.features for _ in range(feature.width)]
+
+
+def _meaning(prepared: Prepared, direction: Floats) -> str:
+    """Up to three columns, each with at least half the weight of the heaviest. Nothing, if it is mostly coordinates."""
+    recipe = prepared.recipe
+    weights = direction * [name not in coordinates(prepared) for name in _columns_of(recipe)]
     if weights @ weights < 0.5:
-        return f"mostly {' and '.join(vectors)}"
+        return ""
     heaviest = [
         j for j in np.argsort(-np.abs(weights), kind="stable")[:3] if abs(weights[j]) >= np.abs(weights).max() / 2
     ]

@@ -7,6 +7,7 @@ from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.distribution import Distribution
 from lloydlab.analysis.explain.outcome import Outcome
 from lloydlab.analysis.explain.profile import ColumnProfile, Profile, profile
+from lloydlab.analysis.plotting.axes import Axes
 from lloydlab.analysis.plotting.chart import Chart, Json, escape_plotly, guide, named_axis, wrapped
 from lloydlab.analysis.plotting.curves import cost_chart, elbow_chart
 from lloydlab.analysis.plotting.palette import colour
@@ -21,12 +22,18 @@ BOX_FIELDS = "minimum", "q1", "median", "q3", "maximum"
 
 
 def overview(
-    clustering: Clustering, choice: Choice | None, title: str, found: Outcome | None, *, name_rows: bool = True
+    clustering: Clustering,
+    choice: Choice | None,
+    title: str,
+    found: Outcome | None,
+    view: Axes | None,
+    *,
+    name_rows: bool = True,
 ) -> dict[str, Chart]:
     """The charts that need no choice of column, by name."""
     return {
         "scatter": scatter_chart(clustering, name_rows=name_rows),
-        "slide": slide_chart(clustering, title, found),
+        "slide": slide_chart(clustering, title, found, view),
         "heat_map": heat_map(clustering, profile(clustering, limit=20), PAPER_WIDTH),
         "silhouette": silhouette_chart(clustering, silhouette(clustering)),
         "history": cost_chart(clustering.history),

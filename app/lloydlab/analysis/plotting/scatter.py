@@ -1,7 +1,6 @@
 """What a scatter draws. The page makes its live plot of a `Scene`; the report and notebooks get a still one."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +11,9 @@ from lloydlab.analysis.plotting.axes import Axes, Axis, display_axes
 from lloydlab.analysis.plotting.chart import Chart, Json, escape_plotly, named_axis
 from lloydlab.analysis.plotting.downsample import display_sample
 from lloydlab.analysis.plotting.palette import N_MARKS, SYMBOLS, THEMES, colour
+from lloydlab.analysis.plotting.tsne import CAVEAT, MapAxes
 from lloydlab.engine.arrays import Floats
-from lloydlab.formatting import date, number
+from lloydlab.formatting import date, number, percent
 from lloydlab.tables import Feature, Table
 from lloydlab.tables.cells import Indexes
 
@@ -43,6 +43,8 @@ class Scene:
     names: list[str]
     hover_texts: list[str]
     """For Plotly. They give the file's own values, where those that are drawn may be filled or clipped."""
+    caveat: str
+    """What the axes do not show."""
     labels: list[str]
     """For Plotly: the rows' own names, where they are few enough for some to fit."""
 
@@ -65,7 +67,14 @@ def scene_of(prepared: Prepared, view: Axes, sample: Indexes) -> Scene:
         lines.append([f"{label}: {text}" for text in coordinate_texts(prepared, feature, own)])
     hover_texts = list(map("<br>".join, zip(*lines, strict=True)))
     labels = [escape_plotly(label, 30) for label in _labels(table, rows)]
-    return Scene(axes, view.choices, prepared.points.n_rows, rows.tolist(), names, hover_texts, labels)
+    return Scene(axes, view.choices, prepared.points.n_rows, rows.tolist(), names, hover_texts, caveat(view), labels)
+
+
+def caveat(view: Axes) -> str:
+    shares = [axis.variance_share for axis in view.axes if axis.variance_share is not None]
+    if isinstance(view, MapAxes):
+        return CAVEAT
+    return f"These principal components show {percent(sum(shares))} of the variance." if shares else ""
 
 
 def _labels(table: Table, rows: Indexes) -> list[str]:
@@ -101,10 +110,11 @@ def _ticks(feature: Feature, low: float, high: float) -> Json:
     return {"tickvals": list(ticks), "ticktext": list(ticks.values())}
 
 
-def scatter_chart(clustering: Clustering, axes: Sequence[str] | None = None, *, name_rows: bool = True) -> Chart:
+def scatter_chart(clustering: Clustering, view: Axes | None = None, *, name_rows: bool = True) -> Chart:
     """Up to 5,000 rows by cluster, with the centroids as X marks. One axis is drawn against the clusters."""
     matrix, names = clustering.points.matrix, [escape_plotly(name) for name in clustering.names]
-    view, sample = display_axes(clustering.recipe, matrix, axes), display_sample(clustering.points, N_POINTS)
+    view = view or display_axes(clustering)
+    sample = display_sample(clustering.points, N_POINTS) if view.sample is None else view.sample
     scene, labels, is_3d = scene_of(clustering, view, sample), clustering.labels[sample], len(view.axes) == 3
 
     def placed(points: Floats, heights: Floats) -> Json:

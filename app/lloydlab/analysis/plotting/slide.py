@@ -1,13 +1,11 @@
 """A picture of the segments that can stand alone on a slide: flat, titled, with names and sizes."""
 
-from collections.abc import Sequence
-
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.outcome import Outcome
-from lloydlab.analysis.plotting.axes import display_axes
+from lloydlab.analysis.plotting.axes import Axes, flat_axes
 from lloydlab.analysis.plotting.chart import Chart, escape_plotly, wrapped
 from lloydlab.analysis.plotting.palette import THEMES, colour
-from lloydlab.analysis.plotting.scatter import scatter_chart
+from lloydlab.analysis.plotting.scatter import caveat, scatter_chart
 from lloydlab.formatting import counted, percent
 from lloydlab.tables.prepare.repeats import row_noun
 
@@ -19,13 +17,10 @@ def headline(clustering: Clustering) -> str:
     return f"{counted(clustering.k, 'segment')} of {clustering.points.n_rows:,} {row_noun(clustering.table)}"
 
 
-def slide_chart(
-    clustering: Clustering, source: str, outcome: Outcome | None = None, axes: Sequence[str] | None = None
-) -> Chart:
-    """On the first two of these axes, or of the usual ones."""
-    view = display_axes(clustering.recipe, clustering.points.matrix, axes)
-    flat = view.axes[:2]
-    chart = scatter_chart(clustering, [axis.name for axis in flat], name_rows=False)
+def slide_chart(clustering: Clustering, source: str, outcome: Outcome | None = None, view: Axes | None = None) -> Chart:
+    """On these flat axes, or the first two of the usual ones."""
+    view = view or flat_axes(clustering)
+    chart = scatter_chart(clustering, view, name_rows=False)
     *marks, centroids = chart.data
     noun, ink, layout = row_noun(clustering.table), THEMES["light"]["ink"], dict(chart.layout)
     names, sizes = clustering.names, clustering.step.sizes.tolist()
@@ -35,12 +30,13 @@ def slide_chart(
         mark["name"] = "<br>".join([f"<b>{wrapped(names[cluster], 30)}</b>", facts, *worth])
         mark["marker"] |= {"opacity": 0.75}
         mark["legendgroup"] = str(cluster)
-    for key, axis in zip(["xaxis", "yaxis"], flat, strict=False):
+    for key, axis in zip(["xaxis", "yaxis"], view.axes, strict=False):
         title = wrapped(f"{axis.name}: {axis.meaning}", 52, 2) if axis.meaning else layout[key]["title"]["text"]
         layout[key] = layout[key] | {"title": {"text": title, "font": {"size": 14}, "standoff": 10}}
-    shares = [axis.variance_share for axis in flat if axis.variance_share is not None]
-    shown = f". The axes are principal components, with {percent(sum(shares))} of the variance." if shares else ""
-    subtitle = {"text": escape_plotly(source, 60) + shown, "font": {"size": 14, "color": THEMES["light"]["muted"]}}
+    subtitle = {
+        "text": f"{escape_plotly(source, 60)}. {caveat(view)}",
+        "font": {"size": 14, "color": THEMES["light"]["muted"]},
+    }
     title = {"text": f"<b>{headline(clustering)}</b>", "subtitle": subtitle, "font": {"size": 24, "color": ink}}
     is_few = clustering.k <= MAX_NAMED_ON_PLOT
     legend = {"font": {"size": 14 if is_few else 10, "color": ink}, "valign": "top", "tracegroupgap": 10 * is_few}

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from lloydlab.errors import BadInput
 from lloydlab.formatting import listed
 from lloydlab.settings.shaping import OPS, Condition
-from lloydlab.tables.cells import Flags, from_texts, to_flags
+from lloydlab.tables.cells import EXACT_WHOLE_NUMBERS, Flags, from_texts, to_flags
 from lloydlab.tables.metadata import Filter, Input
 from lloydlab.tables.parse.scales import parse_ranks
 from lloydlab.tables.parse.values import parse_as
@@ -22,7 +22,6 @@ from lloydlab.tables.table import Table
 
 COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 NEGATIONS = "!=", "not_in", "not_blank"
-EXACT_WHOLE_NUMBERS = 2**53
 
 
 def fit_filter(table: Table, condition: Condition) -> Filter:

@@ -35,6 +35,8 @@ Scaled = list[tuple[Feature, float]]
 def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Recipe:
     """Measure what the settings need, on the rows that stay. O(rows x features)."""
     settings = settings or PreparationSettings()
+    if settings.distance == "cosine" and settings.scale == "auto":
+        settings = replace(settings, scale="none")
     derived, table = fit_derived(table, settings.derived)
     names, filters = _checked_features(table, settings), [fit_filter(table, each) for each in settings.where]
     keep = meeting(table, filters, not_set_aside(table.n_rows, settings.exclude_rows, settings.only_rows))
@@ -64,8 +66,11 @@ def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Rec
         filters=filters,
         exclude_rows=settings.exclude_rows,
         only_rows=settings.only_rows,
+        distance=settings.distance,
     )
-    return replace(recipe, changes=recipe.changes_to(table))
+    if (changes := recipe.changes_to(table)).n_rows_left_out == table.n_rows:
+        raise BadInput("Every row is all zeros, so none has a direction. Use the euclidean distance.")
+    return replace(recipe, changes=changes)
 
 
 def usual_features(table: Table, settings: PreparationSettings) -> list[str]:

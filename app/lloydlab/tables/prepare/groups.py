@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from lloydlab.errors import BadInput
 from lloydlab.formatting import counted
-from lloydlab.tables.cells import Floats, Indexes, copy_into, from_numpy, to_numpy
+from lloydlab.tables.cells import EXACT_WHOLE_NUMBERS, Floats, Indexes, copy_into, from_numpy, to_numpy
 from lloydlab.tables.metadata import Rollup
-from lloydlab.tables.prepare.filters import EXACT_WHOLE_NUMBERS, meeting
+from lloydlab.tables.prepare.filters import meeting
 from lloydlab.tables.table import Table
 
 

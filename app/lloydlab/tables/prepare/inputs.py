@@ -53,7 +53,12 @@ def numbers_of(table: Table, fitted: Input) -> Floats:
     if fitted.order:
         return parse_ranks(cells, fitted.order).values
     notation: Any = fitted.notation if column.guessed else column.notation if is_same_kind else None
-    parsed = parse_as(fitted.name, cells, "date" if is_date else "number", notation)
+    try:
+        parsed = parse_as(fitted.name, cells, "date" if is_date else "number", notation)
+    except BadInput:
+        if not table.is_part:
+            raise
+        return np.full(table.n_rows, np.nan)
     if fitted.is_literal and parsed.is_decorated:
         parsed = parse_numbers(cells, notation, decorations="none") or replace(parsed, values=parsed.values * np.nan)
     return blanked(parsed, codes).values.astype(np.float64, copy=False)

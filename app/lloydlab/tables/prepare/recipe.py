@@ -1,5 +1,6 @@
 """A table to the matrix that is clustered, and back: add columns, leave rows out, and scale each feature."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from lloydlab.errors import BadInput
 from lloydlab.formatting import date, listed
-from lloydlab.settings.clustering import Blanks, Scale
+from lloydlab.settings.clustering import Blanks, Distance, Scale
 from lloydlab.tables.cells import Codes, Flags, Floats, Indexes
 from lloydlab.tables.metadata import Filter, Rollup
 from lloydlab.tables.prepare.derived import Derivation, n_divided_by_zero, with_derived
@@ -18,7 +19,7 @@ from lloydlab.tables.prepare.inputs import require_columns
 from lloydlab.tables.prepare.rollup import roll_up_alike
 from lloydlab.tables.table import Table
 
-SET_ASIDE = "Set aside"
+SET_ASIDE, ALL_ZEROS = "Set aside", "All zeros, so it has no direction"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Changes:
     n_filtered: int = 0
     n_divided_by_zero: int = 0
     """Cells of derived columns that are blank for that reason."""
+    n_zero: int = 0
+    """Rows that cosine distance leaves out."""
+
+    @property
+    def n_with_blanks(self) -> int:
+        """Rows that are left out for that."""
+        return self.n_rows_left_out - self.n_set_aside - self.n_filtered - self.n_zero
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,7 @@ class Recipe:
     exclude_rows: list[int] = field(default_factory=list)
     only_rows: list[int] = field(default_factory=list)
     """Row numbers hold only for the fitted table, so a model has none."""
+    distance: Distance = "euclidean"
 
     @property
     def names(self) -> list[str]:
@@ -87,7 +96,8 @@ class Recipe:
 
     @property
     def may_leave_out(self) -> bool:
-        return bool(self.filters or self.exclude_rows or self.only_rows or any(map(self.drops_blanks, self.features)))
+        is_chosen = bool(self.filters or self.exclude_rows or self.only_rows)
+        return is_chosen or self.distance == "cosine" or any(map(self.drops_blanks, self.features))
 
     def drops_blanks(self, feature: Feature) -> bool:
         return self.blanks == "drop" if feature.drops_blanks is None else feature.drops_blanks
@@ -115,26 +125,39 @@ class Recipe:
             yield f"Does not meet: {each.condition.sentence}", meets(table, each)
         for feature in filter(self.drops_blanks, self.features):
             yield f"No value for {feature.name}", ~is_blank(feature.read(table))
+        if self.distance == "cosine":
+            lengths = [_lengths(block) for block in self._blocks(table, np.arange(table.n_rows))]
+            yield ALL_ZEROS, np.concatenate(lengths) > 0
 
     def apply(self, table: Table) -> tuple[Floats, Indexes]:
         """The matrix (kept rows, width), and the table's rows that it holds. Columns are matched by name."""
-        columns, keep = [feature.read(table) for feature in self.features], self.reasons(table)[0] < 0
-        rows = np.flatnonzero(keep)
-        matrix = np.empty((len(rows), self.width))
-        spans = self.spans
-        step = max(1 << 12, (1 << 17) // self.width)  # Rows in blocks, since a column is written with a stride.
-        for start in range(0, len(rows), step):
-            block = slice(start, start + step)
-            source = block if len(rows) == len(keep) else rows[block]
-            for (feature, span), column in zip(spans, columns, strict=True):
-                values = column[source]
-                if feature.levels:
-                    matrix[block, span] = (values[:, None] == np.arange(feature.width)) / feature.divisor
-                else:
-                    matrix[block, span if feature.fills else span.start] = feature.scaled(
-                        values.astype(np.float64, copy=False)
-                    )
+        rows = np.flatnonzero(self.reasons(table)[0] < 0)
+        matrix = self.matrix(table, rows)
+        if self.distance == "cosine":
+            matrix /= _lengths(matrix)[:, None]
         return matrix, rows
+
+    def matrix(self, table: Table, rows: Indexes) -> Floats:
+        """These rows, which are in order, with their columns scaled."""
+        matrix = np.empty((len(rows), self.width))
+        deque(self._blocks(table, rows, matrix), 0)
+        return matrix
+
+    def _blocks(self, table: Table, rows: Indexes, out: Floats | None = None) -> Iterator[Floats]:
+        """In blocks that stay in the processor's cache, since a column is written with a stride."""
+        columns, spans = [feature.read(table) for feature in self.features], self.spans
+        step = max(min(1 << 12, (1 << 18) // max(f.width for f in self.features)), (1 << 17) // self.width, 1)
+        for start in range(0, len(rows), step):
+            own = slice(start, start + step)
+            source = own if len(rows) == table.n_rows else rows[own]
+            block = np.empty((len(rows[own]), self.width)) if out is None else out[own]
+            for (feature, span), column in zip(spans, columns, strict=True):
+                values = column[source].astype(np.float64, copy=False)
+                if feature.levels:
+                    block[:, span] = (values[:, None] == np.arange(feature.width)) / feature.divisor
+                else:
+                    block[:, span if feature.fills else span.start] = feature.scaled(values)
+            yield block
 
     def changes_to(self, table: Table) -> Changes:
         codes, reasons = self.reasons(table)
@@ -150,7 +173,8 @@ class Recipe:
                 n_clipped += int(np.count_nonzero((feature.clipped(logged) != logged) & keep))
         n_set_aside = n_failed.pop(0) if self.exclude_rows or self.only_rows else 0
         n_filtered, n_by_zero = sum(n_failed[: len(self.filters)]), n_divided_by_zero(table, self.derived, keep)
-        return Changes(n_filled, n_clipped, n_set_aside + sum(n_failed), n_unseen, n_set_aside, n_filtered, n_by_zero)
+        n_left_out, n_zero = n_set_aside + sum(n_failed), n_failed[-1] if self.distance == "cosine" else 0
+        return Changes(n_filled, n_clipped, n_left_out, n_unseen, n_set_aside, n_filtered, n_by_zero, n_zero)
 
     def to_units(self, centroids: ArrayLike) -> Floats:
         """(K, width) to (K, features) in the file's units. A category gives the index of its commonest level."""
@@ -191,6 +215,10 @@ class Recipe:
         if not joined or set(self.names) <= set(table.names):
             return self
         return replace(self, features=[replace(f, name=joined.get(f.name, f.name)) for f in self.features])
+
+
+def _lengths(rows: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows)))
 
 
 def checked_points(points: ArrayLike, names: list[str]) -> Floats:

@@ -19,7 +19,7 @@ from lloydlab.web.api.results import ColumnQuery, IterationQuery, ProfileQuery, 
 from lloydlab.web.api.sessions import viewed
 from lloydlab.web.guards import store
 from lloydlab.web.routing import Count, route
-from lloydlab.workspace import iterations, stepping
+from lloydlab.workspace import drawing, iterations, stepping
 
 T = TypeVar("T")
 CHOICE, COMPARISON = TypeAdapter(Choice), TypeAdapter(Comparison)
@@ -83,7 +83,8 @@ def chart_silhouette(id: str, query: IterationQuery) -> Charted[Silhouette]:
 def chart_slide(id: str, query: SlideQuery) -> Chart:
     """The segments as a picture that can stand alone."""
     found, about = result(id, query), context(id, query)
-    return slide.slide_chart(found, about.title, about.outcome_of(found), query.axes or None)
+    view = drawing.axes_of(store(), viewed(id), drawing.View(query.axes, True, query.map))
+    return slide.slide_chart(found, about.title, about.outcome_of(found), view)
 
 
 @route("GET", "/sessions/<id>/charts/cost")

@@ -13,19 +13,19 @@ from lloydlab.analysis.choose_k import Choice
 from lloydlab.analysis.downloads import CSV, DOWNLOADS, Download
 from lloydlab.analysis.export.command import ROWS_FILE
 from lloydlab.analysis.export.context import Context
-from lloydlab.analysis.export.csv import rows_csv
+from lloydlab.analysis.export.csv import Dialect, rows_csv
 from lloydlab.analysis.model import Assigned, AssignedSummary, Model
 from lloydlab.errors import BadInput
 from lloydlab.settings.clustering import ElbowSettings
 from lloydlab.settings.fields import setting
 from lloydlab.settings.sql import SqlSettings
-from lloydlab.tables import ReadOptions
+from lloydlab.tables import ReadOptions, Table
 from lloydlab.web.api.results import IterationQuery, result
 from lloydlab.web.api.sessions import viewed, viewed_dataset
 from lloydlab.web.guards import store
 from lloydlab.web.routing import MAX_JSON_BYTES, route
 from lloydlab.web.uploads import uploaded
-from lloydlab.workspace import datasets, elbows, jobs
+from lloydlab.workspace import datasets, elbows, jobs, maps
 
 SQL = "text/plain"
 
@@ -39,6 +39,8 @@ class AssignForm(ReadOptions):
 class OutcomeQuery(IterationQuery):
     outcome: str | None = None
     """A column whose rate, total and share each cluster gets, in the report, the workbook and the slide."""
+    map: bool = False
+    """Draw the report's picture, or the slide, as a t-SNE map."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +57,8 @@ def context(key: str, query: OutcomeQuery) -> Context:
             raise BadInput("The elbow that the report needs has been cancelled. Ask again.")
         return TypeAdapter(Choice).validate_python(job.result)
 
-    return Context(datasets.file_name(store(), dataset), dataset.options, None, query.outcome, elbow)
+    drawn = (lambda _: maps.map_of(store(), session)) if query.map else None
+    return Context(datasets.file_name(store(), dataset), dataset.options, None, query.outcome, elbow, drawn)
 
 
 def _attachment(content: Iterable[bytes], media_type: str, source_name: str, ending: str) -> Response:
@@ -65,10 +68,14 @@ def _attachment(content: Iterable[bytes], media_type: str, source_name: str, end
     return Response(content, mimetype=media_type, headers={"Content-Disposition": disposition})
 
 
+def _ending(name: str, table: Table) -> str:
+    return name.replace(".csv", Dialect.of(table.summary.reading).suffix)
+
+
 def _add_route(name: str, download: Download) -> None:
     def view(id: str, query: OutcomeQuery) -> Response:
-        content = download.write(result(id, query), context(id, query))
-        ending = name.replace("export", "clusters")
+        content = download.write(found := result(id, query), context(id, query))
+        ending = _ending(name.replace("export", "clusters"), found.table)
         return _attachment(content, download.media_type, "" if name == ROWS_FILE else viewed_dataset(id).name, ending)
 
     view.__name__, view.__doc__ = f"download_{name.replace('.', '_')}", f"{download.title}\n\n{download.line}"
@@ -105,4 +112,5 @@ def assign_summary(form: AssignForm) -> AssignedSummary:
 @route("POST", "/assignments.csv", media_type=CSV, files=("file", "model"))
 def assign_csv(form: AssignForm) -> Response:
     """The new file with each row's cluster, and a flag on rows far from every centroid."""
-    return _attachment(rows_csv(_assigned(form).labelled), CSV, uploaded()[0], "clusters.csv")
+    labelled = _assigned(form).labelled
+    return _attachment(rows_csv(labelled), CSV, uploaded()[0], _ending("clusters.csv", labelled.table))

@@ -18,7 +18,7 @@ function fileLink(title, name, query, style = "") {
     if (link.ariaDisabled) return;
     Object.assign(link, { ariaDisabled: true, textContent: "Preparing…" });
     try {
-      saveFile(...(await getFile(path(name), query())));
+      saveFile(await getFile(path(name), query()));
     } finally {
       Object.assign(link, { ariaDisabled: null, textContent: title });
     }

@@ -1,5 +1,6 @@
 """The query: each row's values, those scaled, its distance to each centroid, and the nearest."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
@@ -71,13 +72,28 @@ def _layers(recipe: Recipe, centroids: Sequence[Sequence[float]], row: Row) -> l
             scaled += _indicators(row, part, column(name)) if part.levels else [_scaled(part, column(name))]
     coordinates = {f"_scaled_{n}": each for n, each in enumerate(scaled, 1)}
     names = [column(name).sql(row.reader.dialect) for name in coordinates]
-    distances = {f"_distance_{n}": total(list(map(_square, names, own))) for n, own in enumerate(centroids, 1)}
-    return [values, coordinates, distances]
+    if recipe.distance == "euclidean":
+        distances = {f"_distance_{n}": total(list(map(_square, names, own))) for n, own in enumerate(centroids, 1)}
+        return [values, coordinates, distances]
+    # At length 1, a row's own square is the same for every centroid. A row of zeros has no length, and gets NULL.
+    products = {f"_product_{n}": total(list(map(_product, names, own))) for n, own in enumerate(centroids, 1)}
+    length = sql("NULLIF(SQRT(:x), 0)", x=total([_square(name, 0.0) for name in names]))
+    distances = {
+        f"_distance_{n}": sql(
+            ":c - 2 * :p / :length", c=math.fsum(c * c for c in own), p=column(name), length=column("_length")
+        )
+        for n, (name, own) in enumerate(zip(products, centroids, strict=True), 1)
+    }
+    return [values, coordinates, products | {"_length": length}, distances]
 
 
 def _square(coordinate: str, of_centroid: float) -> Sql:
     """As text, since there are K times as many of these as of anything else."""
     return exp.Var(this=f"POWER({coordinate} {'+' if of_centroid < 0 else '-'} {value(abs(of_centroid)).name}, 2)")
+
+
+def _product(coordinate: str, of_centroid: float) -> Sql:
+    return exp.Var(this=f"{coordinate} * {value(of_centroid).sql()}")
 
 
 def _items(row: Row, feature: Feature) -> list[Sql]:
