@@ -45,6 +45,8 @@ class StepFacts:
     """Centroids that the search took out of their own cluster."""
     stop_reason: StopReason | None = None
     last: bool = False
+    search_stopped: bool = False
+    """On the last iteration: the thorough search was stopped early, so the same settings may give other clusters."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,6 +1,7 @@
 """A whole run: the start, Lloyd's algorithm, then the search."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from lloydlab.engine.lloyd import lloyd
 from lloydlab.engine.metrics.contingency import contingency
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
-from lloydlab.engine.search.driver import best_found, converge
+from lloydlab.engine.search.driver import converge, leaders
 from lloydlab.engine.search.genetic import ROUNDING
 from lloydlab.engine.starts import start
 from lloydlab.progress import Cancelled, ProgressCallback, no_progress, portion
@@ -44,29 +45,31 @@ def _run(points: Points, plan: Plan, after: Step | None, every_step: bool, watch
             if not end.last:
                 yield end
     assert end is not None
-    better = improve(points, plan, end, portion(watch, share, 1))
+    better, is_stopped = improve(points, plan, end, portion(watch, share, 1))
     if end is not after:
-        yield replace(end, last=False) if better else end
+        yield replace(end, last=False) if better else replace(end, search_stopped=is_stopped)
     if better:
-        yield better
+        yield replace(better, search_stopped=is_stopped)
 
 
-def improve(points: Points, plan: Plan, end: Step, watch: ProgressCallback = no_progress) -> Step | None:
-    """The iteration that the search adds after Lloyd's final step, or None if that is a fixed point as good."""
+def improve(points: Points, plan: Plan, end: Step, watch: ProgressCallback = no_progress) -> tuple[Step | None, bool]:
+    """The iteration that the search adds after Lloyd's final step, or None if that is a fixed point as good.
+
+    Also whether the search was stopped. A thorough one can be, once it has the quick one's result: never before.
+    """
     if plan.search == "none":
-        return None
-    try:
-        best = best_found(points, plan.k, plan.seed, plan.search, watch)
-    except Cancelled:
-        if plan.search == "thorough":
-            return None  # Lloyd's own end is the best so far.
-        raise
-    if end.stop_reason == "converged":
-        if best.cost >= end.cost * (1 - ROUNDING):
-            return None
-    elif end.cost < best.cost:
+        return None, False
+    found = leaders(points, plan.k, plan.seed, plan.search, watch)
+    best, is_stopped = next(found), True
+    if end.stop_reason != "converged" and end.cost < best.cost:
         best = converge(points, end.centroids)
-    return match_labels(end, best, points)
+    with suppress(Cancelled):
+        for leader in found:
+            best = min(best, leader, key=lambda step: step.cost)
+        is_stopped = False
+    if end.stop_reason == "converged" and best.cost >= end.cost * (1 - ROUNDING):
+        return None, is_stopped
+    return match_labels(end, best, points), is_stopped
 
 
 def match_labels(end: Step, best: Step, points: Points) -> Step:

@@ -1,3 +1,5 @@
+from contextlib import suppress
+from dataclasses import replace
 from itertools import count, product
 
 import numpy as np
@@ -6,7 +8,7 @@ from sklearn.datasets import load_iris
 
 from lloydlab.engine.plan import Plan
 from lloydlab.engine.points import Points
-from lloydlab.engine.run import fit, improve, steps
+from lloydlab.engine.run import fit, steps
 from lloydlab.engine.search.driver import best_found, converge
 from lloydlab.progress import Cancelled
 from tests.engine import twin
@@ -96,21 +98,30 @@ def test_any_start_ends_no_higher_than_best_found():
         assert fit(points, Plan(20, name, seed=3)).cost <= plotted * (1 + 1e-10)
 
 
-def test_thorough_improves_on_quick_and_cancelling_keeps_the_best_so_far():
-    points = Points(np.random.default_rng(0).normal(size=(500, 8)))
+def test_thorough_improves_on_quick_and_stopping_keeps_the_best_so_far():
+    points, plan = Points(np.random.default_rng(0).normal(size=(500, 8))), Plan(30, search="thorough")
     progress = []
-    thorough = best_found(points, 30, 0, "thorough", progress.append)
-    cancelled = best_found(points, 30, 0, "thorough", cancel_at_call(len(progress) - 3))
-    assert thorough.cost <= cancelled.cost < best_found(points, 30).cost
-    twin.assert_fixed_point(points.matrix, cancelled)
+    thorough = fit(points, plan, progress.append)
+    stopped = fit(points, plan, cancel_at_call(len(progress) - 3))
+    assert thorough.cost <= stopped.cost < best_found(points, 30).cost
+    assert (thorough.search_stopped, stopped.search_stopped) == (False, True)
+    twin.assert_fixed_point(points.matrix, stopped)
     assert progress == sorted(progress)
     assert 0.9 < progress[-1] <= 1
 
 
-def test_thorough_cancelled_at_once_leaves_lloyds_end():
-    points = Points(load_iris().data)
-    end = fit(points, Plan(9, search="none"))
-    assert improve(points, Plan(9, search="thorough"), end, cancel_at_call(1)) is None
+@pytest.mark.parametrize("start", ["random", "cut short", "already best"])
+def test_a_thorough_search_stopped_at_any_moment_gives_nothing_or_no_more_than_quick(start):
+    points = Points(np.random.default_rng(0).normal(size=(200, 5)))
+    init = best_found(points, 12, effort="thorough").centroids if start == "already best" else "random"
+    plan, progress = Plan(12, init, search="thorough", max_iter=2 if start == "cut short" else 300), []
+    fit(points, plan, progress.append)
+    quick, ends = fit(points, replace(plan, search="quick")), []
+    for n in range(1, len(progress), 3):
+        with suppress(Cancelled):
+            ends.append(list(steps(points, plan, watch=cancel_at_call(n)))[-1])
+    assert ends
+    assert all(end.last and end.search_stopped and end.cost <= quick.cost * (1 + 1e-10) for end in ends)
 
 
 def test_quick_stops_when_cancelled():

@@ -1,6 +1,6 @@
 """The search for the least cost: a genetic search on coresets of the table, whose best is finished on every row."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -14,7 +14,7 @@ from lloydlab.engine.search.coreset import coresets_of, in_table_units
 from lloydlab.engine.search.exact_1d import solve_1d
 from lloydlab.engine.search.genetic import ROUNDING, Population, Solution, ranked
 from lloydlab.engine.starts.plus_plus import plus_plus
-from lloydlab.progress import Cancelled, ProgressCallback, no_progress, portion
+from lloydlab.progress import ProgressCallback, no_progress, portion
 
 Effort = Literal["quick", "thorough"]
 
@@ -34,26 +34,34 @@ def best_found(
 ) -> Step:
     """The least-cost clustering that this effort finds: a fixed point of Lloyd's algorithm. One feature is exact.
 
-    Effort is counted in work, so a seed gives one answer. `thorough` begins with `quick`, and if it is cancelled
-    after that, it returns the best so far.
+    Effort is counted in work, so a seed gives one answer.
     """
+    return min(leaders(points, k, seed, effort, watch), key=lambda step: step.cost)
+
+
+def leaders(points: Points, k: int, seed: int, effort: Effort, watch: ProgressCallback) -> Iterator[Step]:
+    """The quick search's result. Then each new leader of a thorough one, finished, so that it can stop at any time."""
     points.check_k(k)
     if k == 1:
-        return converge(points, points.centre)
+        yield converge(points, points.centre)
+        return
     if points.n_features == 1:
         kept = slice(None) if points.weights is None else points.weights > 0
         weights = None if points.weights is None else points.weights[kept]
-        return converge(points, solve_1d(points.matrix[kept, 0], weights, int(k), watch))
+        yield converge(points, solve_1d(points.matrix[kept, 0], weights, int(k), watch))
+        return
 
     rng = np.random.default_rng([seed, 1])
     first = watch if effort == "quick" else portion(watch, 0, 0.1)
     coresets = coresets_of(points, k, portion(first, 0, 0.1))
     populations = [Population(coreset, int(k), rng) for coreset in coresets if coreset.points.n_distinct(k + 1) > k]
     if not populations:  # Barely more rows differ than there are clusters.
-        return converge(points, plus_plus(points, k, rng, portion(first, 0.1, 0.5)), portion(first, 0.5, 1))
+        yield converge(points, plus_plus(points, k, rng, portion(first, 0.1, 0.5)), portion(first, 0.5, 1))
+        return
     work = _quick_work(points, k) / len(populations)
-    best = _quick(points, populations, work, portion(first, 0.1, 1))
-    return best if effort == "quick" else _thorough(points, populations, work, best, portion(watch, 0.1, 1))
+    yield _quick(points, populations, work, portion(first, 0.1, 1))
+    if effort == "thorough":
+        yield from _thorough(points, populations, work, portion(watch, 0.1, 1))
 
 
 def converge(points: Points, centroids: Floats, watch: ProgressCallback = no_progress, max_iter: int = 20_000) -> Step:
@@ -102,17 +110,12 @@ def _best_on_every_row(points: Points, populations: list[Population], watch: Pro
     return converge(points, finalists[0], watch)
 
 
-def _thorough(points: Points, populations: list[Population], work: float, best: Step, watch: ProgressCallback) -> Step:
-    """Each new leader is finished at once, so that being cancelled leaves nothing to do."""
-    with suppress(Cancelled):
-        for n, population in enumerate(populations):
-            leader = population.solutions[0]
-            for done in population.evolve(THOROUGH_STARTS, THOROUGH_GENERATIONS, THOROUGH_WORK_FACTOR * work):
-                progress = (n + done) / len(populations)
-                watch(progress)
-                if population.solutions[0].cost < leader.cost * (1 - ROUNDING):
-                    leader = population.solutions[0]
-                    start = in_table_units(points, leader.centroids)
-                    rival = converge(points, start, portion(watch, progress, progress))
-                    best = min(best, rival, key=lambda step: step.cost)
-    return best
+def _thorough(points: Points, populations: list[Population], work: float, watch: ProgressCallback) -> Iterator[Step]:
+    for n, population in enumerate(populations):
+        leader = population.solutions[0]
+        for done in population.evolve(THOROUGH_STARTS, THOROUGH_GENERATIONS, THOROUGH_WORK_FACTOR * work):
+            progress = (n + done) / len(populations)
+            watch(progress)
+            if population.solutions[0].cost < leader.cost * (1 - ROUNDING):
+                leader = population.solutions[0]
+                yield converge(points, in_table_units(points, leader.centroids), portion(watch, progress, progress))
