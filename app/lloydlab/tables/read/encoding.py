@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, BinaryIO
 
-import chardetng_py
+import rs_chardet
 import webencodings
 
 from lloydlab.errors import BadInput
 
 _BLOCK_SIZE = 1 << 16
-_WEB_LABELS = {"cp874": "windows-874", "cp932": "shift_jis", "mac_roman": "macintosh", "macroman": "macintosh"}
-"""For the encodings that chardetng, or a user of Python, calls by another name."""
+_WEB_LABELS = {
+    "cp874": "windows-874", "cp932": "shift_jis", "GBK": "gb18030", "mac_roman": "macintosh", "macroman": "macintosh",
+}  # fmt: skip
+"""For the encodings that a user of Python calls by another name. What chardetng calls GBK includes GB 18030."""
 _GARBLED = re.compile(
     r"\w{0,20}(?:[a-z][ŠŒŽŸŚŤŹ\x80-\x9f]|[A-Za-z][‡ˆ‰‹˜›§Ÿ][a-z]|[a-z]—[a-z]\b|[a-z]–[ao]s?\b)\w{0,20}"
 )
@@ -56,7 +58,7 @@ def decode(file: BinaryIO, label: str | None) -> Text:
 
     # A bounded sample: ASCII tells the detector nothing, and it takes a second over 14 MB of anything else.
     sample = b"".join(islice((block for block in blocks() if not block.isascii()), 4))
-    label = label or chardetng_py.detect(sample, allow_utf8=True)
+    label = label or rs_chardet.detect_rs_enc_name(sample)
     label = _WEB_LABELS.get(label, label)
     try:
         encoding = webencodings.iter_decode(blocks(), label)[1]
