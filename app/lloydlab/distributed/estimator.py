@@ -36,6 +36,12 @@ class KMeans(estimator.KMeans):
         self._check_columns(X, reset=False)
         return lazy_labels(X, self.cluster_centers_)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Lazy labels are left out: their graph holds the table, or the way to it. `predict` gives them again."""
+        return {
+            name: value for name, value in super().__getstate__().items() if name != "labels_" or not is_dask(value)
+        }
+
     def _check_columns(self, X: Any, *, reset: bool) -> None:
         """Note or compare the names and the number of the columns, without computing a row."""
         empty = X._meta if hasattr(X, "columns") else np.empty((0, *X.shape[1:]))

@@ -23,6 +23,7 @@ from lloydlab.engine.lloyd import FarRow, lloyd
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
 from lloydlab.engine.starts import start
+from lloydlab.engine.threads import one_thread
 from lloydlab.errors import BadInput
 from lloydlab.progress import ProgressCallback, no_progress, portion
 
@@ -35,8 +36,14 @@ Block = Any
 
 def each(function: Callable[..., T], *arguments: Sequence[Any]) -> list[T]:
     """As `map`, on Dask's workers."""
-    task = delayed(function, pure=False)
-    return list(compute(*(task(*own) for own in zip(*arguments, strict=True))))
+    task = delayed(_on_one_thread, pure=False)
+    return list(compute(*(task(function, *own) for own in zip(*arguments, strict=True))))
+
+
+def _on_one_thread(function: Callable[..., T], *arguments: Any) -> T:
+    """Dask already runs a task for each CPU."""
+    with one_thread():
+        return function(*arguments)
 
 
 def sample_size(n_features: int) -> int:
@@ -116,9 +123,9 @@ def blocks_of(X: Any) -> list[Block]:
 
 
 def lazy_labels(X: Any, centroids: Floats) -> Any:
-    """Each row's nearest centroid, as a Dask array that is partitioned as X is."""
-    lengths = X.chunks[0] if isinstance(X, da.Array) else [np.nan] * X.npartitions
-    labels = [delayed(_nearest)(block, centroids) for block in blocks_of(X)]
+    """Each row's nearest centroid, as a Dask array in X's blocks. Dask may have merged a data frame's partitions."""
+    labels = [delayed(_on_one_thread)(_nearest, block, centroids) for block in blocks_of(X)]
+    lengths = X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(labels)
     return da.concatenate([da.from_delayed(own, (n,), np.int32) for own, n in zip(labels, lengths, strict=True)])
 
 

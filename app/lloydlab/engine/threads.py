@@ -3,21 +3,44 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
 import numba
+from joblib import cpu_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_is_alone = ContextVar("is_alone", default=False)
+
 
 def n_threads() -> int:
-    """The CPUs that this process may use, or NUMBA_NUM_THREADS where that is set."""
-    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    """How many threads the caller's work may use."""
+    return 1 if _is_alone.get() else _n_cpus()
+
+
+@cache
+def _n_cpus() -> int:
+    """NUMBA_NUM_THREADS where that is set, or else what this process's affinity and its container's quota allow."""
+    if "NUMBA_NUM_THREADS" in os.environ:
+        return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    return int(cpu_count())
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For work whose caller already keeps the CPUs busy with threads of its own."""
+    token = _is_alone.set(True)
+    try:
+        yield
+    finally:
+        _is_alone.reset(token)
 
 
 @cache
@@ -54,7 +77,10 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
         finally:
             waiting.clear()
 
-    others = [_pool(os.getpid(), _niceness()).submit(work) for _ in range(min(n_threads(), len(waiting)) - 1)]
+    others = []
+    with suppress(RuntimeError):  # A process that is ending gets no more threads, so the caller works alone.
+        for _ in range(min(n_threads(), len(waiting)) - 1):
+            others.append(_pool(os.getpid(), _niceness()).submit(work))
     try:
         work()
     finally:
