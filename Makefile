@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench lock
+.PHONY: run test lint wheels test-lowest bench lock
 
-run: .venv/app.done
-	$(BIN)/lloydlab serve
+run:
+	$(PYTHON) run.py
 
 test: .venv/test.done
 	$(BIN)/lloydlab compile
@@ -16,6 +16,23 @@ lint: .venv/test.done node_modules/.done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx --no-install biome ci static
+
+# Every pinned package has a wheel wherever the README's command is to work, so that nobody needs a compiler.
+PYTHONS := 3.11 3.12 3.13 3.14 3.15
+PLATFORMS := aarch64-apple-darwin x86_64-pc-windows-msvc x86_64-manylinux_2_28 aarch64-manylinux_2_28
+wheels: .venv/test.done
+	for python in $(PYTHONS); do for platform in $(PLATFORMS); do \
+	  $(BIN)/uv pip compile --quiet --only-binary :all: --python-version $$python --python-platform $$platform \
+	    requirements.txt >/dev/null || { echo "No wheels for Python $$python on $$platform."; exit 1; }; \
+	done; done
+
+# The tests, with the oldest release of each dependency that pyproject.toml allows.
+test-lowest: .venv/test.done
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --extra dask -r pyproject.toml
+	$(BIN)/uv pip install --quiet --python .venv-lowest --editable '.[test]'
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/lloydlab compile
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/pytest
 
 # make bench DATA=DIR adds the public tables in DIR, laid out as docs/performance.md says.
 bench: .venv-bench/done
@@ -34,10 +51,7 @@ lock: .venv/app.done
 	touch $@
 
 .venv/app.done: requirements.txt
-	@echo "Installing into .venv. This happens once, and takes a minute or two."
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
-	touch $@
+	$(PYTHON) run.py --version
 
 .venv/test.done: .venv/app.done requirements-dev.txt
 	$(BIN)/pip install --quiet --requirement requirements-dev.txt
