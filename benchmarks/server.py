@@ -1,13 +1,13 @@
 """The server on loopback: start-up, one iteration over HTTP, many users at once, and memory.
 
-python -m benchmarks.server [start] [step] [class] [busy] [memory] [cancel]
+python -m benchmarks.server [start] [step] [class] [busy] [fair] [memory] [cancel]
 """
 
 import io
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from itertools import count
 from typing import Any
@@ -18,7 +18,7 @@ from sklearn.cluster import KMeans
 
 from benchmarks.timing import best_time, blobs, milliseconds, print_header, print_row, timed
 from lloydlab.engine.arrays import Floats
-from tests.live import Client, Server, until
+from tests.live import Client, Server, table_of_noise, until
 
 
 def as_csv(matrix: Floats) -> bytes:
@@ -109,6 +109,52 @@ def busy(server: Server) -> None:
     print_row(milliseconds(idle), milliseconds(loaded), f"{loaded / idle:.1f}x")
 
 
+def fair(server: Server) -> None:
+    """Another owner's elbow beside two that would take hours. Idle and busy alternate, so both meet the same noise."""
+    light, heavies, seeds = Client(server), (Client(server), Client(server)), count()
+    noise = table_of_noise(30_000, 10)
+    large = {client: client.upload(noise) for client in heavies}
+
+    def elbow(table: str) -> float:
+        def run() -> None:
+            job = light.call("POST", f"datasets/{table}/elbow", {"seed": next(seeds)})
+            assert light.ended(job["id"])["status"] == "done"
+
+        return timed(run)[0]
+
+    def beside(table: str, owners: tuple[Client, Client], are_watched: bool, age: float) -> float:
+        def start_heavy(client: Client) -> str:
+            return str(
+                client.call("POST", f"datasets/{large[client]}/elbow", {"k_max": 1000, "seed": next(seeds)})["id"]
+            )
+
+        jobs = [(client, f"jobs/{start_heavy(client)}") for client in owners]
+        with ThreadPoolExecutor(1) as pool:
+            took = pool.submit(lambda: time.sleep(age) or elbow(table))
+            while wait([took], 0.4).not_done:  # as often as the page asks
+                for client, job in jobs if are_watched else []:
+                    client.call("GET", job)
+        for client, job in jobs:
+            assert client.call("DELETE", job)["status"] == "cancelled", "A heavy elbow ended first."
+        time.sleep(1)  # for their threads to end
+        return took.result()
+
+    print_header("Table", "The two heavy elbows", "Idle: median of 5, ms", "Beside them, ms", "Ratio", "Worst ratio")
+    for n_rows in 150, 2000:
+        table = light.upload(as_csv(blobs(n_rows, 4, 3)))
+        for _ in range(4):  # Each worker's first is slower.
+            light.close()
+            elbow(table)
+        for name, *case in [
+            ("One owner's, unwatched, 6 s old", (heavies[0], heavies[0]), False, 6),
+            ("Two owners', watched, 2 s old", heavies, True, 2),
+            ("Two owners', watched, just begun", heavies, True, 0),
+        ]:
+            idle, loaded = np.transpose([(elbow(table), beside(table, *case)) for _ in range(5)])
+            ratios = (f"{took / np.median(idle):.1f}x" for took in (np.median(loaded), loaded.max()))
+            print_row(f"{n_rows:,} x 4", name, *map(milliseconds, (np.median(idle), np.median(loaded))), *ratios)
+
+
 def memory(server: Server) -> None:
     client = Client(server)
     table = client.upload(as_csv(blobs(10_000, 4, 6)))
@@ -139,7 +185,15 @@ def cancel(server: Server) -> None:
         print_row(name, f"{timed(partial(until, is_idle))[0]:.1f}")
 
 
-PARTS = {"start": start, "step": step, "class": whole_class, "busy": busy, "memory": memory, "cancel": cancel}
+PARTS = {
+    "start": start,
+    "step": step,
+    "class": whole_class,
+    "busy": busy,
+    "fair": fair,
+    "memory": memory,
+    "cancel": cancel,
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:

@@ -5,10 +5,11 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,11 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         requests.get(f"{self.url}/healthz", timeout=60).raise_for_status()
         return self
+
+    def query(self, statement):
+        """One value from its database."""
+        with closing(sqlite3.connect(self.data_dir / "lloydlab.sqlite", timeout=60)) as db:
+            return db.execute(statement).fetchone()[0]
 
     def processes(self):
         master = psutil.Process(self.process.pid)

@@ -2,14 +2,19 @@ import base64
 import logging
 import re
 import time
+from urllib.parse import quote
 
 import pytest
+import requests
 from click.testing import CliRunner
 
 from lloydlab.cli.server import owners, token
+from lloydlab.errors import BadInput
 from lloydlab.web.routing import ROUTES
 from lloydlab.workspace import datasets, housekeeping
-from lloydlab.workspace.owners import local_token
+from lloydlab.workspace.config import load
+from lloydlab.workspace.owners import digest, local_token
+from tests.live import Client, Server
 
 SECRET = "name,x,y\nZebulon,1,2\nb,2,5\nc,4,1\nd,9,9\n"
 
@@ -76,6 +81,45 @@ def test_the_local_token_lasts_and_gathers_the_local_users_work(user, open_app):
     assert link.endswith(local_token(with_cookies_cleared.store))
     with_cookies_cleared.client.get(link)
     assert with_cookies_cleared.get(f"datasets/{dataset}")["id"] == dataset
+
+
+def test_two_servers_on_one_host_keep_their_own_cookies(tmp_path):
+    with Server(tmp_path / "a", workers=1) as first, Server(tmp_path / "b", workers=1) as second:
+        clients, cookies = [Client(first), Client(second)], requests.cookies.RequestsCookieJar()
+        for client in clients:
+            client.cookies = cookies
+            client.get("/sign-in", params={"token": (client.server.data_dir / "token").read_text()})
+            client.upload(SECRET)
+        assert [len(client.call("GET", "datasets")) for client in clients] == [1, 1]
+
+
+def test_the_cookie_of_an_earlier_release_still_owns_its_work(user):
+    dataset, browser = user.upload(), user.stranger()
+    user.store.write("UPDATE datasets SET owner = ?", digest("a" * 32))
+    browser.client.set_cookie("lloydlab", "a" * 32)
+    assert browser.get("datasets")[0]["id"] == dataset
+    browser.client.set_cookie("lloydlab", "b" * 32)  # by such a release on another port
+    assert browser.get("datasets")[0]["id"] == dataset
+
+
+def test_only_named_sites_may_frame_and_only_what_needs_no_cookie(user, open_app):
+    def ancestors(visitor, path):
+        return visitor.client.get(path).content_security_policy.frame_ancestors
+
+    assert ancestors(user, "/samples/iris") == "'none'"
+    user = open_app(frame_ancestors="https://course.example, https://*.school.example:8443")
+    dataset, sample = user.upload(), user.post("samples/iris")["id"]
+    for path in "/samples/iris", f"/sessions/{user.session(sample)}":
+        assert ancestors(user, path) == "https://course.example https://*.school.example:8443"
+    for path in "/", "/sign-in", f"/datasets/{dataset}", f"/sessions/{user.session(dataset)}", "/api/samples":
+        assert ancestors(user, path) == "'none'"
+
+
+@pytest.mark.parametrize("sites", ["*", "course.example", "https://a.example; script-src *"])
+def test_a_framing_site_must_be_an_origin(monkeypatch, sites):
+    monkeypatch.setenv("LLOYDLAB_FRAME_ANCESTORS", sites)
+    with pytest.raises(BadInput, match=r"LLOYDLAB_FRAME_ANCESTORS.*https://"):
+        load()
 
 
 def test_an_operator_recovers_anyones_work_and_the_browser_is_asked_first(user):
@@ -157,6 +201,12 @@ def test_a_file_name_stays_text_in_a_header(user):
     user.call("PATCH", f"datasets/{dataset}", {"name": 'größe";\r\nSet-Cookie: a=b.csv'})
     header = user.ask("GET", f"sessions/{user.session(dataset)}/export.csv").headers["Content-Disposition"]
     assert re.fullmatch(r"attachment; filename=\"[\w .()-]+\"; filename\*=UTF-8''gr%C3%B6%C3%9Fe[\w%.-]+", header)
+
+
+@pytest.mark.parametrize("stem", ["ग्राहक", "ลูกค้า", "cafe\u0301", "مشتری\u200cها"])
+def test_a_downloads_name_keeps_its_combining_marks(user, stem):
+    session = user.session(user.upload(SECRET, name=f"{stem}.csv"))
+    assert f"UTF-8''{quote(stem)}-" in user.ask("GET", f"sessions/{session}/export.csv").headers["Content-Disposition"]
 
 
 def test_a_fault_of_ours_is_logged_without_the_cell_that_caused_it(user, refused, monkeypatch, caplog):

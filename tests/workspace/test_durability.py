@@ -16,6 +16,7 @@ import requests
 from lloydlab.errors import StorageFault
 from lloydlab.tables import Table
 from lloydlab.workspace import store
+from lloydlab.workspace.config import Config
 from tests.live import Client, Server, table_of_noise, until
 
 N_KILLS = int(os.environ.get("N_KILLS", "5"))
@@ -142,6 +143,29 @@ def test_deleting_is_a_way_out_of_a_full_disk(user, monkeypatch):
     assert user.get("datasets") == []
 
 
+def test_a_commit_waits_until_its_journal_is_gone_from_the_disk(user):
+    with user.store.transaction() as db:
+        assert db.execute("PRAGMA synchronous").fetchone()[0] == 3  # EXTRA
+
+
+def test_only_a_fault_of_the_storage_is_called_one(user):
+    with pytest.raises(sqlite3.OperationalError, match="no such function"):
+        user.store.write("UPDATE jobs SET error = of_a_later_sqlite()")
+    with pytest.raises(StorageFault, match="full"), user.store.transaction() as db:
+        db.execute("PRAGMA max_page_count = 1")
+        db.execute("INSERT INTO tokens VALUES (zeroblob(1000000), '')")
+
+
+def test_a_job_ends_on_an_sqlite_without_iif(user, monkeypatch):
+    def connect(*given, real=sqlite3.connect, **options):
+        db = real(*given, **options)
+        db.set_authorizer(lambda _, __, name, *___: sqlite3.SQLITE_DENY if name == "iif" else sqlite3.SQLITE_OK)
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", connect)
+    assert user.ended(user.post(f"datasets/{user.upload()}/elbow"))["status"] == "done"
+
+
 def test_a_read_only_store_still_serves_what_it_holds(user, refused, monkeypatch):
     session = user.session()
     steps, connect = user.run(session), sqlite3.connect
@@ -210,6 +234,26 @@ def test_readings_of_one_file_in_a_store_of_format_1_are_found(tmp_path, open_ap
     (first.with_name("other") / "source").write_text("x\n1\n2\n")
     user = open_app().stranger(Authorization=f"Bearer {(tmp_path / 'data' / 'token').read_text()}")
     assert [dataset["file_id"] for dataset in user.get("datasets")] == ["other", first.name, first.name]
+
+
+def test_an_older_store_gets_todays_tables_its_waiting_jobs_and_its_stopped_searches(tmp_path, open_app):
+    def columns(folder):
+        query = "SELECT t.name, c.name, c.type FROM sqlite_master t, pragma_table_info(t.name) c ORDER BY 1, c.cid"
+        return list(map(tuple, store.Store(Config(data_dir=folder)).rows(query)))
+
+    shutil.unpack_archive(RELEASED_STORES[1], tmp_path)
+    with closing(sqlite3.connect(tmp_path / "data" / "lloydlab.sqlite")) as db, db:
+        (stopped, n), (other, _) = db.execute("SELECT session_id, max(iteration) FROM iterations GROUP BY 1")
+        db.execute("UPDATE sessions SET settings = json_set(settings, '$.search', 'thorough')")
+        add = "INSERT INTO jobs (id, dataset_id, session_id, kind, request, status, result) "
+        add += "SELECT id, dataset_id, id, 'finish', json_object('session_id', id), ?, ? FROM sessions WHERE id = ?"
+        db.execute(add, ("cancelled", json.dumps({"iteration": n}), stopped))
+        db.execute(add, ("queued", None, other))
+    user = open_app().stranger(Authorization=f"Bearer {(tmp_path / 'data' / 'token').read_text()}")
+    assert columns(tmp_path / "data") == columns(tmp_path / "new")
+    assert user.get(f"sessions/{stopped}/iterations/{n}")["search_stopped"] is True
+    until(lambda: user.store.row("SELECT 1 FROM jobs WHERE id = ? AND status = 'done'", other))  # with nobody watching
+    assert user.last(other)["search_stopped"] is False
 
 
 def holds(now, then):

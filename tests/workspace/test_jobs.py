@@ -4,6 +4,8 @@ from itertools import pairwise
 import pytest
 
 from lloydlab.resources import folder
+from lloydlab.tables import Table
+from lloydlab.workspace import datasets, limits, scheduler, tasks
 from tests.live import table_of_noise, until
 
 LONG = {"k_max": 900}
@@ -62,7 +64,23 @@ def test_deleting_a_dataset_stops_its_jobs(user, noise, refused):
     refused(user.ask("GET", f"jobs/{job['id']}"), 404)
 
 
-def test_jobs_queue_and_past_the_queues_limit_are_refused(open_app, refused):
+@pytest.mark.parametrize("moment", [(limits, "require_disk"), (Table, "open")], ids=["queueing", "opening"])
+def test_a_job_asked_for_during_a_delete_is_not_found(user, refused, monkeypatch, moment):
+    dataset, real = user.upload(), getattr(*moment)
+    user.session(dataset)
+    user.store.cache.forget(dataset)
+    monkeypatch.setattr(*moment, lambda *given: datasets.delete(user.store, dataset) or real(*given))
+    refused(user.ask("POST", f"datasets/{dataset}/elbow"), 404, "deleted")
+
+
+def test_a_job_whose_result_cannot_be_stored_fails_and_frees_its_slot(user, monkeypatch):
+    monkeypatch.setattr(tasks.Elbow, "run", lambda *_: object())
+    assert "failed unexpectedly" in user.ended(user.post(f"datasets/{user.upload()}/elbow"))["error"]
+    until(no_job_runs)
+
+
+def test_jobs_queue_and_past_the_queues_limit_are_refused(open_app, refused, monkeypatch):
+    monkeypatch.setattr(scheduler, "TURN_SECONDS", [3600])
     user = open_app(max_jobs=1, max_queued_jobs=1)
     dataset = user.upload(table_of_noise(30_000, 6))
     running, waiting = (
@@ -88,7 +106,7 @@ def test_cancelling_a_thorough_search_keeps_the_best_so_far(user, noise):
     until(lambda: user.get(f"jobs/{job['id']}")["progress"] > 0.2)
     assert user.call("DELETE", f"jobs/{job['id']}")["status"] == "cancelled"
     steps = user.run(session)
-    assert steps[-1]["stop_reason"] == "search"
+    assert (steps[-1]["stop_reason"], steps[-1]["search_stopped"]) == ("search", True)
     assert steps[-1]["cost"] < steps[-2]["cost"]
     assert len(user.store.rows("SELECT * FROM jobs")) == 1
 

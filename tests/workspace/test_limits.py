@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from lloydlab.errors import BadInput
+from lloydlab.workspace import limits
 from lloydlab.workspace.cache import MAX_ENTRIES, Cache
 from lloydlab.workspace.config import Config, load
 from tests.live import Client, Server, table_of_noise
@@ -25,6 +26,41 @@ def test_each_limit_is_named_when_it_refuses(open_app, refused):
     dataset = user.upload(table)
     refused(user.ask("POST", "sessions", {"dataset_id": dataset, "k": 1001}), 413, "LLOYDLAB_MAX_K")
     refused(user.ask("POST", f"datasets/{dataset}/elbow", {"k_max": 1001}), 413, "LLOYDLAB_MAX_K")
+
+
+@pytest.mark.parametrize("method", ["sweep", "doubling"])
+def test_the_limit_on_k_bounds_an_elbow_with_no_range(open_app, method):
+    user = open_app(max_k=4)
+    dataset = user.upload(table_of_noise(300))
+    assert max(user.ended(user.post(f"datasets/{dataset}/elbow", {"method": method}))["result"]["ks"]) == 4
+
+
+def test_deleting_gives_back_the_databases_share_of_the_quota(open_app, refused):
+    user = open_app(max_disk_bytes="600KiB")
+    table = table_of_noise(300, 20)
+    dataset = user.upload(table)
+    while (response := user.ask("POST", "sessions", {"dataset_id": dataset, "k": 250})).status_code == 201:
+        user.ask("GET", f"sessions/{response.json['id']}/iterations/0")
+    refused(response, 413, "LLOYDLAB_MAX_DISK_BYTES")
+    user.call("DELETE", f"datasets/{dataset}")
+    user.last(user.session(user.upload(table), k=250, search="none"))
+
+
+@pytest.mark.parametrize(
+    ("files", "room"),
+    [
+        ({"memory.max": "9000", "memory.stat": "anon 2000\nfile 5000\n"}, 7000),
+        ({"memory/memory.limit_in_bytes": "9000", "memory/memory.stat": "total_cache 5000\ntotal_rss 1000\n"}, 8000),
+        ({"memory/memory.limit_in_bytes": "9000"}, 9000),
+        ({"memory.max": "max"}, 10_000),
+    ],
+)
+def test_a_containers_memory_counts(open_app, tmp_path, monkeypatch, files, room):
+    (tmp_path / "memory").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(limits, "CGROUPS", tmp_path)
+    assert limits.free_memory(open_app(max_memory_bytes=10_000).store) == room
 
 
 def test_a_matrix_that_would_not_fit_is_refused_before_it_is_built(open_app, refused):

@@ -20,7 +20,7 @@ data_dir_option = click.option(
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
-@click.option("--workers", type=click.IntRange(1), default=2, show_default=True, help="Server processes.")
+@click.option("--workers", type=click.IntRange(1), default=2, show_default=True, help="Server processes, on Linux.")
 @data_dir_option
 @click.option("--no-browser", is_flag=True, help="Do not open the page.")
 def serve(host: str, port: int, workers: int, data_dir: Path | None, no_browser: bool) -> None:

@@ -1,5 +1,6 @@
 """The pages and the JSON API."""
 
+import atexit
 from collections.abc import Iterable
 from importlib import import_module
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -12,15 +13,16 @@ from lloydlab.web import assets, guards, openapi, pages, problems
 from lloydlab.web.api import charts, datasets, downloads, drawing, jobs, results, sessions  # noqa: F401  They add the routes.
 from lloydlab.web.routing import ROUTES
 from lloydlab.web.uploads import FORM_BYTES, UploadRequest
-from lloydlab.workspace import housekeeping
+from lloydlab.workspace import housekeeping, scheduler
 from lloydlab.workspace.config import Config, load
 from lloydlab.workspace.store import Store
 
 
 def create_app(config: Config | None = None) -> Flask:
-    """The app, by default with its settings from LLOYDLAB_* variables. Safe to build before a fork."""
+    """The app, by default with its settings from LLOYDLAB_* variables. On Linux, safe to build before a fork."""
     config = config or load()
     store = Store(config)
+    atexit.register(scheduler.forgive, store)
     precompile()
     import_module("sklearn.decomposition")  # Half a second, which each worker's first plot would otherwise wait for.
 

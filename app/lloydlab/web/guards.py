@@ -11,11 +11,11 @@ from flask import Response, current_app, g, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, Unauthorized
 
-from lloydlab.errors import Forbidden
-from lloydlab.workspace import owners
+from lloydlab.errors import Forbidden, LloydlabError
+from lloydlab.workspace import owners, sessions
 from lloydlab.workspace.store import Store, new_id
 
-COOKIE = "lloydlab"
+OLD_COOKIE = "lloydlab"  # Every server's, before format 3. It is read, but no longer set.
 COOKIE_LIFE = timedelta(days=400)  # the most that browsers allow; each visit renews it
 # Plotly sets styles inline. With nothing loadable from elsewhere, a style can neither run nor send anything.
 HEADERS = {
@@ -37,7 +37,7 @@ def store() -> Store:
 def owner() -> str:
     """Whoever the request's token or cookie stands for. A caller with neither is given a cookie."""
     if "owner" not in g:
-        cookie = request.cookies.get(COOKIE, "")
+        cookie = request.cookies.get(_cookie_name()) or request.cookies.get(OLD_COOKIE, "")
         g.cookie = cookie if len(cookie) >= len(new_id()) else new_id()
         g.owner = owners.holder(store(), g.cookie) or owners.digest(g.cookie)
     return cast(str, g.owner)
@@ -60,12 +60,37 @@ def admit() -> None:
 def seal(response: Response) -> Response:
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
-    if "cookie" in g and (g.cookie != request.cookies.get(COOKIE) or response.mimetype == "text/html"):
+    if ancestors := _frame_ancestors():
+        response.content_security_policy.frame_ancestors = ancestors
+    if "cookie" in g and (g.cookie != request.cookies.get(_cookie_name()) or response.mimetype == "text/html"):
         url = store().config.url
-        secure = request.is_secure or (url is not None and url.scheme == "https")
-        path = request.script_root or "/"
-        response.set_cookie(COOKIE, g.cookie, COOKIE_LIFE, path=path, secure=secure, httponly=True, samesite="Lax")
+        # In another site's frame a browser keeps only a partitioned cookie, which is apart from the visitor's own.
+        is_framed = bool(ancestors) and request.headers.get("Sec-Fetch-Dest") == "iframe"
+        response.set_cookie(
+            _cookie_name(),
+            g.cookie,
+            COOKIE_LIFE,
+            path=request.script_root or "/",
+            secure=request.is_secure or (url is not None and url.scheme == "https"),
+            httponly=True,
+            samesite="None" if is_framed else "Lax",
+            partitioned=is_framed,
+        )
     return response
+
+
+def _cookie_name() -> str:
+    """A browser has one set of cookies for all of a host's ports, so each data folder names its own."""
+    return f"{OLD_COOKIE}-{store().id}"
+
+
+def _frame_ancestors() -> str:
+    """The sites that may frame this page, if it is one that needs no cookie: a sample, its sessions, a shared link."""
+    sites, (kind, _, name) = store().config.frame_ancestors, request.path[1:].partition("/")
+    with suppress(LloydlabError):
+        if sites and (kind == "samples" or (kind == "sessions" and sessions.find(store(), name, ""))):
+            return sites
+    return ""
 
 
 def _check_host() -> None:

@@ -16,6 +16,8 @@ from pydantic_core import from_json
 
 from lloydlab.errors import BadInput
 from lloydlab.settings.fields import IN_WORDS, Checked, declared
+from lloydlab.web import connections
+from lloydlab.workspace import callers
 
 View = TypeVar("View", bound=Callable[..., Any])
 JSON = "application/json"
@@ -56,13 +58,15 @@ class Route:
 
     def __call__(self, **path: Any) -> Response:
         query = {name: values if name in self._lists else values[0] for name, values in request.args.lists()}
-        given = {"query": query, **({"form": self._form()} if "form" in self.inputs else {"body": _body()})}
+        with connections.receiving():
+            given = {"query": query, **({"form": self._form()} if "form" in self.inputs else {"body": _body()})}
         # A part that the view does not take has no fields, so whatever is sent in it is refused.
         checked = {part: self.inputs.get(part, Checked).of(values) for part, values in given.items()}
-        answer = self.view(**path, **{part: checked[part] for part in self.inputs})
-        if isinstance(answer, Response):
-            return answer
-        return Response(self.output.dump_json(answer) if self.output else b"", self.status, mimetype=JSON)
+        with callers.serving(connections.departure()):
+            answer = self.view(**path, **{part: checked[part] for part in self.inputs})
+            if isinstance(answer, Response):
+                return answer
+            return Response(self.output.dump_json(answer) if self.output else b"", self.status, mimetype=JSON)
 
     def _form(self) -> dict[str, Any]:
         fields: dict[str, Any] = request.form.to_dict()

@@ -1,13 +1,18 @@
-"""Running the app in a production server: gunicorn, or waitress on Windows."""
+"""Running the app in a production server: gunicorn on Linux, and waitress elsewhere."""
 
+import signal
 import socket
 import sys
 
 from flask import Flask
 
 from lloydlab.errors import BadInput
+from lloydlab.web.connections import STALL_SECONDS
 
-THREADS = 8
+FORKS = sys.platform == "linux"
+"""Windows cannot fork, and on macOS it is not safe once NumPy has used the system's linear algebra."""
+THREADS = 128
+"""Most only wait, for a slow client or a job. `callers.MAX_COMPUTING` bounds those that compute."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -21,10 +26,19 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(app: Flask, listener: socket.socket, workers: int) -> None:
-    if sys.platform == "win32":
+    if not FORKS:
         import waitress
 
-        waitress.serve(app, sockets=[listener], threads=THREADS, max_request_body_size=app.config["MAX_CONTENT_LENGTH"])
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop in good order, as for Ctrl+C.
+        waitress.serve(
+            app,
+            sockets=[listener],
+            threads=THREADS,
+            connection_limit=200,  # macOS allows a process 256 open files.
+            channel_timeout=STALL_SECONDS,
+            channel_request_lookahead=1,  # Without it, waitress does not see a client leave.
+            max_request_body_size=app.config["MAX_CONTENT_LENGTH"],
+        )
         return
 
     from gunicorn.app.base import BaseApplication

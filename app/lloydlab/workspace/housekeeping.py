@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from lloydlab.errors import StorageFault
 from lloydlab.formatting import SECONDS_A_DAY
-from lloydlab.workspace import datasets, jobs
+from lloydlab.workspace import datasets, scheduler
 from lloydlab.workspace.store import Store
 
 PERIOD_SECONDS = 10
@@ -22,7 +22,7 @@ def tidy(store: Store) -> None:
         if not store.folder(str(dataset_id)).exists():
             store.cache.forget(dataset_id)
     store.remove_leftovers()
-    jobs.dispatch(store)
+    scheduler.dispatch(store)
 
 
 def keeper(store: Store) -> Callable[[], None]:

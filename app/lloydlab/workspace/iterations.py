@@ -11,7 +11,8 @@ from lloydlab.analysis.clustering import Clustering
 from lloydlab.engine.arrays import frozen
 from lloydlab.engine.plan import Step
 from lloydlab.engine.run import steps
-from lloydlab.progress import Cancelled, ProgressCallback
+from lloydlab.errors import NotFound
+from lloydlab.progress import ProgressCallback, no_progress
 from lloydlab.workspace import limits, sessions
 from lloydlab.workspace.sessions import Session
 from lloydlab.workspace.store import Store
@@ -19,6 +20,7 @@ from lloydlab.workspace.store import Store
 END = 2**62
 """An iteration past the end of any run."""
 SAVE_SECONDS = 0.25
+LATEST = "SELECT * FROM iterations WHERE session_id = ? AND iteration <= ? ORDER BY iteration DESC LIMIT 1"
 
 
 def _from_row(row: sqlite3.Row) -> Step:
@@ -29,12 +31,16 @@ def _from_row(row: sqlite3.Row) -> Step:
 
 
 def _save(store: Store, session: Session, new: list[Step]) -> None:
-    """Two workers that reach the same iteration have the same bits, so it does not matter whose is kept."""
+    """Two workers that reach the same iteration have the same bits, so it does not matter whose is kept.
+
+    Only a search that was stopped may end elsewhere. So the first ending stands, and nothing is stored after it.
+    """
     statement = "INSERT OR IGNORE INTO iterations SELECT id, ?, ?, ? FROM sessions WHERE id = ?"
     if not new:
         return
     with store.transaction() as db:
-        for step in new:
+        newest = db.execute(LATEST, (session.id, END)).fetchone()
+        for step in [] if newest and json.loads(newest["facts"])["last"] else new:
             centroids = step.centroids.astype("<f8").tobytes()
             db.execute(statement, (step.iteration, centroids, json.dumps(step.facts()), session.id))
     new.clear()
@@ -47,8 +53,7 @@ def stored(store: Store, session: Session, first: int, last: int) -> list[Step]:
 
 def latest(store: Store, session: Session, n: int) -> Step | None:
     """Iteration n if it is stored, or else the last one that is."""
-    query = "SELECT * FROM iterations WHERE session_id = ? AND iteration <= ? ORDER BY iteration DESC LIMIT 1"
-    row = store.row(query, session.id, min(n, END))
+    row = store.row(LATEST, session.id, min(n, END))
     return _from_row(row) if row else None
 
 
@@ -56,33 +61,32 @@ def answers(step: Step | None, n: int) -> bool:
     return step is not None and (step.iteration >= n or step.last)
 
 
-def reach(store: Store, session: Session, n: int, watch: ProgressCallback | None = None) -> Step:
-    """Iteration n, or the last if the run ends before it. Without `watch`, deleting the session stops the work."""
+def reach(store: Store, session: Session, n: int, watch: ProgressCallback = no_progress, stopped: bool = False) -> Step:
+    """Iteration n, or the last if the run ends before it. A thorough search that was `stopped` ends as a quick one."""
     before = latest(store, session, n)
     if before and answers(before, n):
         return before
     limits.require_disk(store)
     data, new, due = sessions.prepared(store, session), list[Step](), time.monotonic() + SAVE_SECONDS
+    plan = data.plan(replace(session.settings, search="quick") if stopped else session.settings)
 
     def keep_saving(done: float) -> None:
         nonlocal due
         if time.monotonic() > due:
             due = time.monotonic() + SAVE_SECONDS
             _save(store, session, new)
-            if not watch and not store.row("SELECT 1 FROM sessions WHERE id = ?", session.id):
-                raise Cancelled
-        if watch:
-            watch(done)
+        watch(done)
 
-    answer = before
-    for step in steps(data.points, data.plan(session.settings), after=before, watch=keep_saving):
-        new.append(replace(step, labels=None))
-        answer = step if step.iteration <= n else answer
-        if step.iteration >= n and not step.stop_reason:  # Lloyd's final step is stored with the search's, if any.
-            break
-    _save(store, session, new)
-    assert answer is not None
-    return answer
+    try:
+        for step in steps(data.points, plan, after=before, watch=keep_saving):
+            new.append(replace(step, labels=None, search_stopped=step.search_stopped or (stopped and step.last)))
+            if step.iteration >= n and not step.stop_reason:  # Lloyd's final step is stored with the search's, if any.
+                break
+    finally:
+        _save(store, session, new)
+    if answer := latest(store, session, n):
+        return answer
+    raise NotFound("The session was deleted while the server was working on it.")
 
 
 def clustering(store: Store, session: Session, step: Step) -> Clustering:

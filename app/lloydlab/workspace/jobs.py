@@ -1,27 +1,23 @@
-"""The job queue. A job is a row and a thread in a web worker; one whose worker died is simply run again."""
+"""Asking for jobs, following them and cancelling them. `scheduler` runs them."""
 
 import json
 import sqlite3
-import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from lloydlab.engine.threads import give_way
 from lloydlab.errors import BadInput, Busy, NotFound, StorageFault
-from lloydlab.progress import Cancelled
-from lloydlab.workspace import limits
-from lloydlab.workspace.failures import explain
+from lloydlab.workspace import callers, limits, scheduler
+from lloydlab.workspace.scheduler import UNFINISHED
 from lloydlab.workspace.store import Store, new_id
-from lloydlab.workspace.tasks import TASKS, Task
+from lloydlab.workspace.tasks import Task
 
-MAX_ATTEMPTS = 2
-REPORT_SECONDS, POLL_SECONDS = 0.2, 0.02
-GAVE_UP = "The server stopped twice while running this, perhaps for lack of memory. Try fewer rows or columns."
+STALE_SECONDS = 1  # how old `watched_at` may be, so that following a job seldom writes
 
 
 @dataclass(frozen=True)
@@ -34,8 +30,23 @@ class Job:
     kind: str
 
 
-def submit(store: Store, dataset_id: str, task: Task, session_id: str | None = None) -> Job:
-    """Queue a task. Tasks are deterministic, so one that is already waiting, running or done is not run again."""
+@dataclass(frozen=True)
+class ListedJob:
+    id: str
+    status: Literal["queued", "running"]
+    progress: float
+    kind: str
+    dataset_id: str
+    dataset_name: str
+    session_id: str | None
+    """None for an elbow, which belongs to the dataset."""
+
+
+def submit(store: Store, dataset_id: str, task: Task, session_id: str | None = None, keep: bool = True) -> Job:
+    """Queue a task. Tasks are deterministic, so one that is already waiting, running or done is not run again.
+
+    Unless someone has asked to `keep` it, it runs only while it is watched.
+    """
     limits.require_disk(store)
     key = dataset_id, session_id, task.kind, to_json(task).decode()
     with store.transaction() as db:
@@ -46,31 +57,53 @@ def submit(store: Store, dataset_id: str, task: Task, session_id: str | None = N
         ).fetchone()
         job_id = same["id"] if same else new_id()
         if not same:
-            (n_queued,) = db.execute("SELECT count(*) FROM jobs WHERE status = 'queued'").fetchone()
-            if n_queued >= store.config.max_queued_jobs:
-                raise Busy(f"{n_queued} jobs are waiting, which is the limit (LLOYDLAB_MAX_QUEUED_JOBS). Try later.")
-            db.execute(
-                "INSERT INTO jobs (id, dataset_id, session_id, kind, request) VALUES (?,?,?,?,?)", (job_id, *key)
-            )
+            _require_room(db, dataset_id, store.config.max_queued_jobs)
+            names = "id, dataset_id, session_id, kind, request, watched_at, turn_at"
+            db.execute(f"INSERT INTO jobs ({names}) VALUES (?,?,?,?,?,?,?)", (job_id, *key, time.time(), time.time()))
+        db.execute("UPDATE jobs SET is_kept = ? WHERE id = ? AND is_kept < ?", (keep, job_id, keep))
     return get(store, job_id)
 
 
+def _require_room(db: sqlite3.Connection, dataset_id: str, limit: int) -> None:
+    """A full queue refuses those who have their share of it, so that one owner cannot shut the others out."""
+    waiting = Counter(job["owner"] for job in scheduler.wanted(db) if job["status"] == "queued")
+    for (owner,) in db.execute("SELECT owner FROM datasets WHERE id = ?", (dataset_id,)).fetchall():
+        if waiting.total() >= limit and waiting[owner] * len(waiting) >= limit:
+            raise Busy(f"The queue has reached its limit of {limit:,} jobs (LLOYDLAB_MAX_QUEUED_JOBS). Try later.")
+
+
 def get(store: Store, job_id: str) -> Job:
-    """A job as it stands. Asking is also what restarts a job whose worker died, so no process has to keep watch."""
+    """A job as it stands. Asking is what makes it watched, and also what restarts it if its worker died."""
     row = _row(store, job_id)
     if row["status"] in ("queued", "running"):
-        dispatch(store)
+        if abs(time.time() - row["watched_at"]) > STALE_SECONDS:
+            with suppress(StorageFault):  # A full disk must not stop anyone from reading.
+                store.write("UPDATE jobs SET watched_at = ? WHERE id = ?", time.time(), job_id)
+        scheduler.dispatch(store)
         row = _row(store, job_id)
     return Job(
         row["id"], row["status"], row["progress"], json.loads(row["result"] or "null"), row["error"], row["kind"]
     )
 
 
+def unfinished(store: Store, owner: str) -> list[ListedJob]:
+    """The owner's jobs that run or wait, the oldest first. Listing them is not watching them."""
+    with store.connection() as db:
+        own = [job for job in scheduler.wanted(db) if job["owner"] == owner]
+    return [ListedJob(*(job[each.name] for each in fields(ListedJob))) for job in own]
+
+
 def wait(store: Store, job: Job, is_enough: Callable[[], bool] = lambda: False) -> Job:
-    """The job once it has ended, or has done enough. Its failure is raised."""
-    while job.status in ("queued", "running") and not is_enough():
-        time.sleep(POLL_SECONDS)
+    """The job once its thread has ended, or it has done enough. Its failure is raised."""
+
+    def has_ended() -> bool:
+        nonlocal job
         job = get(store, job.id)
+        if job.status == "cancelled" and (process := _row(store, job.id)["process"]):
+            return not store.is_alive(process)  # It is storing its best so far.
+        return job.status not in ("queued", "running")
+
+    callers.wait_until(lambda: has_ended() or is_enough())
     if job.status == "failed":
         raise BadInput(job.error)
     return job
@@ -86,87 +119,11 @@ def require_access(store: Store, owner: str, job_id: str, dataset_id: str | None
 def cancel(store: Store, job_id: str, forget: bool = False) -> Job:
     """Stop a job. It keeps what it has found so far, unless it is to be forgotten."""
     if not forget:
-        store.write("UPDATE jobs SET status = 'cancelled' WHERE id = ? AND status IN ('queued', 'running')", job_id)
+        store.write(f"UPDATE jobs SET status = 'cancelled' WHERE id = ? AND {UNFINISHED}", job_id)
         return get(store, job_id)
     job = get(store, job_id)
     store.write("DELETE FROM jobs WHERE id = ?", job_id)
     return replace(job, status="cancelled") if job.status in ("queued", "running") else job
-
-
-def dispatch(store: Store) -> None:
-    """Take back the jobs of dead processes, then start waiting jobs while there is room."""
-    for (process,) in store.rows("SELECT DISTINCT process FROM jobs WHERE process IS NOT NULL"):
-        if not store.is_alive(process):
-            with store.transaction() as db:
-                lost = "WHERE process = ? AND status = 'running'"
-                failed = (GAVE_UP, process, MAX_ATTEMPTS)
-                db.execute(f"UPDATE jobs SET status = 'failed', error = ? {lost} AND n_attempts >= ?", failed)
-                db.execute(f"UPDATE jobs SET status = 'queued', progress = 0 {lost}", (process,))
-                db.execute("UPDATE jobs SET process = NULL WHERE process = ?", (process,))
-    waiting = (
-        "SELECT * FROM jobs WHERE status = 'queued' "
-        "AND (SELECT count(*) FROM jobs WHERE status = 'running') < ? ORDER BY rowid LIMIT 1"
-    )
-    while store.row(waiting, store.config.max_jobs):
-        process = store.process()
-        with store.transaction() as db:
-            row = db.execute(waiting, (store.config.max_jobs,)).fetchone()
-            claim = "UPDATE jobs SET status = 'running', process = ?, n_attempts = n_attempts + 1 WHERE id = ?"
-            db.execute(claim, (process, row and row["id"]))
-        if row:
-            threading.Thread(target=_run, args=(store, row), name="job", daemon=True).start()
-
-
-class _Reporter:
-    """Writes a running job's progress and partial result to its row, and learns there that it was cancelled."""
-
-    def __init__(self, store: Store, job_id: str) -> None:
-        self._store, self._job_id = store, job_id
-        self._due = time.monotonic() + REPORT_SECONDS
-        self._cancelled = False
-        self.partial: object = None
-
-    def publish(self, partial: object) -> None:
-        self.partial = partial
-
-    def watch(self, done: float) -> None:
-        if time.monotonic() >= self._due and not self._cancelled:
-            statement = "UPDATE jobs SET progress = max(progress, ?), result = ? WHERE id = ? AND status = 'running'"
-            self._cancelled = not self._store.write(statement, done, to_json(self.partial).decode(), self._job_id)
-            self._due = time.monotonic() + REPORT_SECONDS
-        if self._cancelled:
-            # A search answers Cancelled with its best so far. Where the job is gone, nobody wants that either.
-            _row(self._store, self._job_id)
-            raise Cancelled
-
-
-def _run(store: Store, row: sqlite3.Row) -> None:
-    reporter, status, error = _Reporter(store, row["id"]), "done", None
-    try:
-        give_way()  # to the steps that people are waiting on
-        task = TASKS[row["kind"]].of(json.loads(row["request"]))
-        reporter.publish(task.run(store, reporter.watch, reporter.publish))
-    except Cancelled:
-        status = "cancelled"
-    except Exception as failure:
-        status, error = "failed", explain(failure)
-    ending = status, error, int(status == "done"), to_json(reporter.partial).decode(), row["id"]
-    # While the disk is full the ending cannot be written. Keep trying, or the job would hold its place for ever.
-    while not _end(store, ending):
-        time.sleep(1)
-    with suppress(StorageFault):
-        dispatch(store)
-
-
-def _end(store: Store, ending: tuple[object, ...]) -> bool:
-    with suppress(StorageFault):
-        store.write(
-            "UPDATE jobs SET status = iif(status = 'running', ?, status), error = ?, progress = max(progress, ?), "
-            "result = ?, process = NULL WHERE id = ?",
-            *ending,
-        )
-        return True
-    return not store.database.exists()
 
 
 def _row(store: Store, job_id: str) -> sqlite3.Row:

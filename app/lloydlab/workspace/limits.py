@@ -11,7 +11,9 @@ from lloydlab.errors import BadInput, OverLimit, StorageFault
 from lloydlab.workspace.store import Store
 
 MAX_SEED, MAX_ITER = 2**53 - 1, 100_000  # A browser holds no larger whole number exactly.
-CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
+CGROUPS = Path("/sys/fs/cgroup")
+CONTAINER_MEMORY = {"memory.max": "anon", "memory/memory.limit_in_bytes": "total_rss"}
+"""In cgroup v2 and v1: the file with a container's limit, and the line of `memory.stat` with what cannot be freed."""
 
 
 def in_words(n_bytes: float) -> str:
@@ -20,8 +22,12 @@ def in_words(n_bytes: float) -> str:
 
 def require_disk(store: Store, n_bytes: int = 0, written: bool = False) -> None:
     """Refuse to store `n_bytes` more if they would pass the quota or fill the disk."""
-    ((stored,),) = store.rows("SELECT total(n_bytes) FROM datasets")
-    used, quota = stored + store.database.stat().st_size, store.config.max_disk_bytes
+    # The database never shrinks, but fills its free pages before it grows.
+    ((used,),) = store.rows(
+        "SELECT (SELECT total(n_bytes) FROM datasets) + (page_count - freelist_count) * page_size "
+        "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    )
+    quota = store.config.max_disk_bytes
     if used + n_bytes > quota:
         raise OverLimit(
             f"This server holds {in_words(used)}, and this would take it past its quota of {in_words(quota)}. "
@@ -33,8 +39,12 @@ def require_disk(store: Store, n_bytes: int = 0, written: bool = False) -> None:
 
 def free_memory(store: Store) -> int:
     room = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # no container, or one whose limit is "max"
-        room = min(room, int(CONTAINER_MEMORY.read_text()))
+    for name, held in CONTAINER_MEMORY.items():
+        with suppress(OSError, ValueError):  # no such container, or one whose limit is "max"
+            limit = int((CGROUPS / name).read_text())
+            room = min(room, limit)  # A sandbox may give the limit alone.
+            in_use = dict(map(str.split, (CGROUPS / name).with_name("memory.stat").read_text().splitlines()))
+            room = min(room, max(limit - int(in_use.get(held, 0)), 0))
     return int(min(room, store.config.max_memory_bytes or room))
 
 

@@ -24,5 +24,20 @@ def _group_readings(db: sqlite3.Connection, folders: Path) -> None:
         db.execute("UPDATE datasets SET file_id = ?, sheet = ? WHERE id = ?", (file_id, sheet, dataset_id))
 
 
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection, Path], None]] = {1: _group_readings}
+def _share_slots(db: sqlite3.Connection, folders: Path) -> None:
+    """Format 2 ran every job to its end, in order. Only a cancelled job's result shows that its search was stopped."""
+    db.execute("CREATE TABLE identity (id TEXT NOT NULL)")
+    db.execute("INSERT INTO identity VALUES (lower(hex(randomblob(4))))")
+    for column in "is_kept INTEGER", "watched_at REAL", "n_turns INTEGER", "turn_at REAL":
+        db.execute(f"ALTER TABLE jobs ADD COLUMN {column} NOT NULL DEFAULT 0")
+    db.execute("UPDATE jobs SET is_kept = 1")
+    db.execute(
+        "UPDATE iterations SET facts = json_set(facts, '$.search_stopped', json('true')) "
+        "WHERE (session_id, iteration) IN (SELECT s.id, json_extract(result, '$.iteration') "
+        "FROM jobs JOIN sessions s ON s.id = session_id "
+        "WHERE kind = 'finish' AND status = 'cancelled' AND json_extract(settings, '$.search') = 'thorough')"
+    )
+
+
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection, Path], None]] = {1: _group_readings, 2: _share_slots}
 """By the format that each starts from."""

@@ -1,4 +1,8 @@
--- Format 2. A change here needs a new number, a step in migrations.py, and a new fixture in tests/fixtures/.
+-- Format 3. A change here needs a new number, a step in migrations.py, and a new fixture in tests/fixtures/.
+
+-- One row: what tells this store from another on the same host. It names the browser's cookie, and is no secret.
+CREATE TABLE identity (id TEXT NOT NULL);
+INSERT INTO identity VALUES (lower(hex(randomblob(4))));
 
 -- Tokens that were issued, by their SHA-256. A browser's cookie needs no row: its hash is its owner.
 CREATE TABLE tokens (hash TEXT PRIMARY KEY, owner TEXT NOT NULL);
@@ -51,6 +55,8 @@ CREATE TABLE iterations (
     PRIMARY KEY (session_id, iteration)
 );
 
+-- `process` has the job's thread, which pauses while the job is queued. Unless `is_kept`, it runs only while watched.
+-- `watched_at` is when someone last asked for it, and `turn_at` when it was queued or its last turn ended.
 CREATE TABLE jobs (
     id TEXT PRIMARY KEY,
     dataset_id TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
@@ -62,7 +68,11 @@ CREATE TABLE jobs (
     result TEXT,
     error TEXT,
     process TEXT,
-    n_attempts INTEGER NOT NULL DEFAULT 0
+    n_attempts INTEGER NOT NULL DEFAULT 0,
+    is_kept INTEGER NOT NULL DEFAULT 0,
+    watched_at REAL NOT NULL DEFAULT 0,
+    n_turns INTEGER NOT NULL DEFAULT 0,
+    turn_at REAL NOT NULL DEFAULT 0
 );
 CREATE INDEX jobs_by_dataset ON jobs (dataset_id);
 CREATE INDEX jobs_by_status ON jobs (status);

@@ -4,7 +4,6 @@ import os
 import secrets
 import shutil
 import sqlite3
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -13,12 +12,17 @@ from typing import IO
 
 from filelock import FileLock, Timeout
 
-from lloydlab.errors import StorageFault
+from lloydlab.errors import NotFound, StorageFault
 from lloydlab.workspace.cache import Cache
 from lloydlab.workspace.config import Config
 from lloydlab.workspace.migrations import MIGRATIONS
 
-FORMAT = 2
+FORMAT = 3
+STORAGE_FAULTS = {
+    sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOLFS, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY,
+}  # fmt: skip
+"""Any other error of SQLite's is a fault in our statement, which no retry or free space will mend."""
 
 
 def new_id() -> str:
@@ -59,6 +63,7 @@ class Store:
                 MIGRATIONS[older](db, self.root / "datasets")
             if found < FORMAT:
                 db.execute(f"PRAGMA user_version = {FORMAT}")
+            self.id: str = db.execute("SELECT id FROM identity").fetchone()["id"]
         for name in ("datasets", "processes"):
             (self.root / name).mkdir(mode=0o700, exist_ok=True)
 
@@ -68,6 +73,11 @@ class Store:
         try:
             yield
         except (OSError, sqlite3.DatabaseError) as error:
+            code = getattr(error, "sqlite_errorcode", 0)
+            if code == sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY:
+                raise NotFound("This was deleted while the server was working on it.") from error
+            if isinstance(error, sqlite3.Error) and code & 0xFF not in STORAGE_FAULTS:  # The low byte is the kind.
+                raise
             cause = getattr(error, "strerror", None) or error
             raise StorageFault(
                 f"The data folder cannot be used ({cause}). Check that it has free space, can be written to, "
@@ -75,13 +85,16 @@ class Store:
             ) from error
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        with self.faults(), closing(sqlite3.connect(self.database, timeout=30, isolation_level=None)) as db:
-            db.row_factory = sqlite3.Row
-            yield db
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        """For reading."""
+        with self.faults():
+            self.database.stat()  # SQLite would put an empty database in the place of a lost one.
+            with closing(sqlite3.connect(self.database, timeout=30, isolation_level=None)) as db:
+                db.row_factory = sqlite3.Row
+                yield db
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        with self._connection() as db:
+        with self.connection() as db:
             return db.execute(query, values).fetchall()
 
     def row(self, query: str, *values: object) -> sqlite3.Row | None:
@@ -90,7 +103,10 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         # Threads queue on a lock of our own, because SQLite's way of waiting is to sleep for ever longer.
-        with self._writing, self._connection() as db:
+        with self._writing, self.connection() as db:
+            # Removing the journal is the commit, and only EXTRA waits until that is on the disk. macOS needs both.
+            db.execute("PRAGMA synchronous = EXTRA")
+            db.execute("PRAGMA fullfsync = ON")
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA secure_delete = ON")
             db.execute("BEGIN IMMEDIATE")
@@ -105,10 +121,18 @@ class Store:
     def folder(self, dataset_id: str) -> Path:
         return self.root / "datasets" / dataset_id
 
-    def spool(self) -> IO[bytes]:
-        """A file that is removed when it is closed or, if this process is killed, with the next leftovers."""
-        with self.faults():
-            return tempfile.NamedTemporaryFile(dir=self.root / "processes", prefix=f"{self.process()}.")
+    @contextmanager
+    def spool(self) -> Iterator[IO[bytes]]:
+        """A file that is removed after the block or, if this process is killed, with the next leftovers.
+
+        Not `tempfile`'s: on Windows those delete themselves, and so cannot be opened again under any name.
+        """
+        path = self.root / "processes" / f"{self.process()}.{new_id()}"
+        try:
+            with path.open("x+b") as file:
+                yield file
+        finally:
+            path.unlink(missing_ok=True)
 
     def process(self) -> str:
         """This process's name. It holds a file lock of that name, which the system frees however it dies."""

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from lloydlab import __version__
 from lloydlab.analysis.choose_k import Choice, choose
+from lloydlab.analysis.choose_k.choice import MAX_K
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.validate.compare_starts import compare_starts
 from lloydlab.analysis.validate.stability import stability
@@ -35,6 +36,8 @@ class Elbow(ElbowSettings, Task):
     kind = "elbow"
     dataset_id: str
     recipe_id: str
+    k_limit: int = MAX_K
+    """The server's, which also bounds an elbow that has no `k_max`."""
     release: str = __version__
     """Another release's search may end elsewhere, so its costs are not reused."""
 
@@ -44,7 +47,8 @@ class Elbow(ElbowSettings, Task):
         def in_units(choice: Choice) -> Choice:
             return replace(choice, starts={k: data.recipe.to_units(c).tolist() for k, c in choice.starts.items()})
 
-        return in_units(choose(data.points, self, watch, self._earlier(store), lambda found: publish(in_units(found))))
+        earlier = self._earlier(store)
+        return in_units(choose(data.points, self, watch, earlier, lambda found: publish(in_units(found)), self.k_limit))
 
     def _earlier(self, store: Store) -> Choice | None:
         """The longest elbow so far of the same matrix and seed. Extending or resuming it fits no K twice."""
@@ -65,11 +69,14 @@ class SessionTask(Task):
         return sessions.find(store, self.session_id, None)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Finish(SessionTask):
     kind = "finish"
+    stopped: bool = False
+    """The thorough search was stopped before it had any result, so the quick one's is to stand."""
 
     def run(self, store: Store, watch: ProgressCallback, publish: Publish) -> object:
-        last = iterations.reach(store, self.session(store), iterations.END, watch)
+        last = iterations.reach(store, self.session(store), iterations.END, watch, self.stopped)
         return {"iteration": last.iteration, "cost": last.cost}
 
 
