@@ -6,6 +6,7 @@ import random
 import shutil
 import socket
 import sqlite3
+import tempfile
 import threading
 from contextlib import closing, suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ import requests
 
 from lloydlab.errors import StorageFault
 from lloydlab.tables import Table
-from lloydlab.workspace import store
+from lloydlab.workspace import housekeeping, store
 from lloydlab.workspace.config import Config
 from tests.live import Client, Server, table_of_noise, until
 
@@ -141,6 +142,24 @@ def test_deleting_is_a_way_out_of_a_full_disk(user, monkeypatch):
     monkeypatch.setattr(user.store, "transaction", only_with_room)
     user.call("DELETE", f"datasets/{dataset}")
     assert user.get("datasets") == []
+
+
+def test_a_folder_that_cannot_be_removed_while_it_is_open_goes_with_the_next_upkeep(user, monkeypatch):
+    dataset = user.upload()
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "rmtree", lambda *_, **__: None)
+        user.call("DELETE", f"datasets/{dataset}")
+        assert user.store.folder(dataset).exists()
+    housekeeping.tidy(user.store)
+    assert not user.store.folder(dataset).exists()
+
+
+def test_an_upload_is_not_kept_in_a_file_that_deletes_itself(user, monkeypatch):
+    """On Windows such a file bars every other handle, even one opened through a link."""
+    for name in "NamedTemporaryFile", "TemporaryFile":
+        monkeypatch.delattr(tempfile, name)
+    user.upload(table_of_noise(99))
+    assert len(list((user.store.root / "processes").iterdir())) == 1  # the lock
 
 
 def test_a_commit_waits_until_its_journal_is_gone_from_the_disk(user):

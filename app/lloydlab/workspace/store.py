@@ -152,7 +152,9 @@ class Store:
     def discard(self, dataset_id: str) -> None:
         """Remove an unfinished folder."""
         shutil.rmtree(self.folder(dataset_id), ignore_errors=True)
-        if not self.folder(dataset_id).exists():
+        if self.folder(dataset_id).exists():  # Windows removes no open file. Leave it to upkeep, as a dead process's.
+            self.write("UPDATE unfinished SET process = ? WHERE id = ?", new_id(), dataset_id)
+        else:
             self.write("DELETE FROM unfinished WHERE id = ?", dataset_id)
 
     def remove_leftovers(self) -> None:
