@@ -84,7 +84,9 @@ def reach(store: Store, session: Session, n: int, watch: ProgressCallback = no_p
                 break
     finally:
         _save(store, session, new)
-    if answer := latest(store, session, n):
+    if not step.stop_reason:
+        return step
+    if answer := latest(store, session, n):  # Another worker's ending may be the one that stands.
         return answer
     raise NotFound("The session was deleted while the server was working on it.")
 

@@ -11,6 +11,7 @@ from lloydlab.errors import BadInput, OverLimit, StorageFault
 from lloydlab.workspace.store import Store
 
 MAX_SEED, MAX_ITER = 2**53 - 1, 100_000  # A browser holds no larger whole number exactly.
+PAGES = "page_count", "freelist_count", "page_size"
 CGROUPS = Path("/sys/fs/cgroup")
 CONTAINER_MEMORY = {"memory.max": "anon", "memory/memory.limit_in_bytes": "total_rss"}
 """In cgroup v2 and v1: the file with a container's limit, and the line of `memory.stat` with what cannot be freed."""
@@ -22,11 +23,10 @@ def in_words(n_bytes: float) -> str:
 
 def require_disk(store: Store, n_bytes: int = 0, written: bool = False) -> None:
     """Refuse to store `n_bytes` more if they would pass the quota or fill the disk."""
-    # The database never shrinks, but fills its free pages before it grows.
-    ((used,),) = store.rows(
-        "SELECT (SELECT total(n_bytes) FROM datasets) + (page_count - freelist_count) * page_size "
-        "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-    )
+    with store.connection() as db:
+        (used,) = db.execute("SELECT total(n_bytes) FROM datasets").fetchone()
+        n_pages, n_free, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in PAGES)
+    used += (n_pages - n_free) * size  # The database never shrinks, but fills its free pages before it grows.
     quota = store.config.max_disk_bytes
     if used + n_bytes > quota:
         raise OverLimit(

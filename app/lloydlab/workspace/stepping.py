@@ -31,28 +31,24 @@ def finish(store: Store, session: Session, keep: bool = True) -> jobs.Job:
 def iteration(store: Store, session: Session, n: int) -> Step:
     """Iteration n, or the last if the run ends before it."""
 
-    def stored() -> Step | None:
-        step = iterations.latest(store, session, n)
-        return step if iterations.answers(step, n) else None
+    def stored() -> bool:
+        return iterations.answers(iterations.latest(store, session, n), n)
 
     is_thorough = session.settings.search == "thorough"
-    while not (step := stored()):
+    while True:
         last = _last_job(store, session)
         # A thorough search that was stopped before it had any result still owes the quick one's.
         was_stopped = last is not None and (last["status"] == "cancelled" or json.loads(last["request"]).get("stopped"))
-        task = Finish(session_id=session.id, stopped=bool(is_thorough and was_stopped))
+        stopped = bool(is_thorough and was_stopped)
         if last and last["process"] and last["status"] == "cancelled":
-            jobs.wait(store, jobs.get(store, last["id"]))
-            if stored():
-                continue
-        if not (last and last["status"] == "running"):
+            jobs.wait(store, jobs.get(store, last["id"]), stored)
+        if not (last and last["status"] == "running") or stored():
             with suppress(_TakesLong):
-                return iterations.reach(store, session, n, _for_a_while(), task.stopped)
-        job = jobs.submit(store, session.dataset_id, task, session.id, keep=False)
-        job = jobs.wait(store, job, lambda: stored() is not None)
-        if job.status == "cancelled" and (task.stopped or not is_thorough) and not stored():
+                return iterations.reach(store, session, n, _for_a_while(), stopped)
+        task = Finish(session_id=session.id, stopped=stopped)
+        job = jobs.wait(store, jobs.submit(store, session.dataset_id, task, session.id, keep=False), stored)
+        if job.status == "cancelled" and (stopped or not is_thorough) and not stored():
             raise BadInput("The run was cancelled before it reached that iteration. Ask again, and it will go on.")
-    return step
 
 
 def _last_job(store: Store, session: Session) -> sqlite3.Row | None:
