@@ -56,7 +56,7 @@ STEPS = """async (n) => {
 def open_session(page: Page, server: Server, n_rows: int) -> None:
     client = Client(server)
     session = new_session(client, client.upload(as_csv(blobs(n_rows, 3, 6))), 6, init="random")
-    page.context.add_cookies([{"name": "lloydlab", "value": client.cookies["lloydlab"], "url": server.url}])
+    page.context.add_cookies([{"name": each.name, "value": each.value, "url": server.url} for each in client.cookies])
     page.goto(f"{server.url}/{session}")
     page.locator("#verdict strong").wait_for(timeout=300_000)
 

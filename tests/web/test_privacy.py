@@ -32,7 +32,11 @@ def test_no_route_gives_a_stranger_anything(user, refused):
     for route in routes:
         path = route.rule.removeprefix("/api/").replace("<id>", ids[route.rule.split("/")[2]]).replace("<int:n>", "0")
         body = {"name": "mine"} if route.method == "PATCH" else {}
-        query = "?column=species" if path.endswith(("distribution", "cross-table")) else ""
+        query = (
+            "?column=species"
+            if path.endswith(("distribution", "cross-table", "outcome", "levels", "colouring"))
+            else ""
+        )
         refused(stranger.ask(route.method, path + query, body), 404)
     refused(stranger.ask("POST", "sessions", {"dataset_id": dataset, "k": 2}), 404)
     refused(stranger.send(SECRET, path="assignments", session_id=ids["sessions"]), 404)

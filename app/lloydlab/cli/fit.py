@@ -7,6 +7,7 @@ import click
 
 from lloydlab.cli import inputs, options
 from lloydlab.cli.terminal import print_json, progress, warn, write
+from lloydlab.files import write_all
 from lloydlab.settings.clustering import FitSettings
 from lloydlab.settings.reading import ReadOptions
 from lloydlab.settings.shaping import RollupSettings
@@ -70,8 +71,11 @@ def fit(files: list[Path], as_json: bool, explain: bool, check: bool, compare: s
     findings = facts(result, explain, check, compare)
     # Whatever can be refused is refused before the first file is written.
     contents = [(rows, rows_download(rows, clustering, result.context))] if rows and not found.is_parts else []
-    for path, chunks in contents + [(path, result.download(name)) for name, path in paths.items()]:
-        write(path, chunks)
+    outputs = dict(contents + [(path, result.download(name)) for name, path in paths.items()])
+    printed = outputs.pop(Path("-"), None)
+    write_all(outputs.items())
+    if printed is not None:
+        write(Path("-"), printed)
     if as_json:
         print_json(findings)
         return

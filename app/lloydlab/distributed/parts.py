@@ -25,7 +25,7 @@ from lloydlab.distributed.partitions import Partitions, each, scaled_up
 from lloydlab.engine.arrays import Floats
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.errors import BadInput, LloydlabError
-from lloydlab.files import write_whole
+from lloydlab.files import rename_folder, write_whole
 from lloydlab.formatting import listed
 from lloydlab.progress import ProgressCallback
 from lloydlab.settings.clustering import ElbowSettings, PreparationSettings
@@ -135,7 +135,7 @@ def assign_parts(model: Model, paths: Sequence[Path], options: ReadOptions, fold
             for remnant in list(hidden.rglob(".*.partial")):  # Of a worker that died while it wrote.
                 remnant.unlink()
             _name_outputs(found, hidden, Path(commonpath([path.parent for path in paths])))
-            hidden.replace(folder)
+            rename_folder(hidden, folder)
     finally:
         if hidden:
             shutil.rmtree(hidden, ignore_errors=True)
@@ -231,7 +231,7 @@ def _label(path: Path, table: Table, target: Path | None, model: Model, schema: 
 
 
 def _name_outputs(parts: list[LabelledPart], folder: Path, root: Path) -> None:
-    """A part's name gains its output's suffix, unless it has it, and again for as long as another part has that name."""
+    """A part's name gains its output's suffix, unless it has it, and again while another part has that name."""
     for part in sorted(parts, key=lambda part: part.path.suffix != part.suffix):
         name = folder / part.path.relative_to(root)
         while name.suffix != part.suffix or name.exists():

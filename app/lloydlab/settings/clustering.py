@@ -138,6 +138,7 @@ class ElbowOptions(KRange):
     indicator: Indicator = setting(
         "mean_distance", "The curve that steers the doubling.", label="Doubling watches", labels=INDICATORS
     )
+    extend_to: int | None = setting(None, "Go on doubling to this K, though the turn has been found.", ge=1)
     gap: bool = setting(False, "Add the gap statistic.")
 
 

@@ -16,7 +16,7 @@ from pydantic_core import to_json
 from lloydlab.errors import NotFound, StorageFault
 from lloydlab.settings.shaping import RollupSettings
 from lloydlab.tables import Limits, ReadOptions, Table, read_table, roll_up
-from lloydlab.workspace import limits, samples
+from lloydlab.workspace import callers, limits, samples
 from lloydlab.workspace.store import Store, new_id
 
 MEMORY_PER_BYTE = 5
@@ -62,7 +62,18 @@ def find(store: Store, dataset_id: str, owner: str | None) -> Dataset:
 
 
 def table(store: Store, dataset_id: str) -> Table:
-    return store.cache.get((dataset_id, "table"), lambda: Table.open(store.folder(dataset_id)))
+    with _unless_deleted(store, dataset_id):
+        return store.cache.get((dataset_id, "table"), lambda: Table.open(store.folder(dataset_id)))
+
+
+@contextmanager
+def _unless_deleted(store: Store, dataset_id: str) -> Iterator[None]:
+    """Files that went with their dataset, after the request had found it, are no fault of the store."""
+    try:
+        yield
+    except StorageFault:
+        find(store, dataset_id, None)
+        raise
 
 
 @contextmanager
@@ -88,7 +99,8 @@ def _read(store: Store, folder: Path, file: IO[bytes], options: ReadOptions, nee
     _put(file, folder / "source", may_link=Path(file.name).is_relative_to(store.root))
     # A packed file's true size shows only as it is read, so the memory that is free bounds that too.
     max_bytes = min(config.max_upload_bytes, limits.free_memory(store) // MEMORY_PER_BYTE)
-    return read_table(folder / "source", options, Limits(max_bytes, config.max_columns), need_numbers=need_numbers)
+    bounds = Limits(max_bytes, config.max_columns)
+    return read_table(folder / "source", options, bounds, need_numbers=need_numbers, watch=callers.watch())
 
 
 def _put(file: IO[bytes], path: Path, may_link: bool) -> None:
@@ -157,22 +169,27 @@ def file_name(store: Store, dataset: Dataset) -> str:
     return table(store, dataset.id).summary.file_name or dataset.name
 
 
+@contextmanager
+def _source(store: Store, dataset: Dataset) -> Iterator[IO[bytes]]:
+    with _unless_deleted(store, dataset.id), store.faults(), (store.folder(dataset.id) / "source").open("rb") as file:
+        yield file
+
+
 def as_read(store: Store, dataset: Dataset) -> Table:
     """Its rows before any roll-up."""
 
     def read() -> Table:
-        with store.faults(), (store.folder(dataset.id) / "source").open("rb") as file:
+        with _source(store, dataset) as file:
             return read_and_forget(store, file, dataset.options)
 
     if not dataset.per:
         return table(store, dataset.id)
-    n_bytes = MEMORY_PER_BYTE * (store.folder(dataset.id) / "source").stat().st_size
-    return store.cache.get((dataset.id, "as read"), read, lambda _: n_bytes)
+    return store.cache.get((dataset.id, "as read"), read, lambda rows: 24 * rows.n_rows * len(rows.names))
 
 
 def read_again(store: Store, owner: str, dataset: Dataset, options: ReadOptions, may_delete: bool = False) -> Dataset:
     """The same file, read another way, as a new dataset. The first reading stays, unless it is unused and may go."""
-    with _new_folder(store) as folder, (store.folder(dataset.id) / "source").open("rb") as file:
+    with _source(store, dataset) as file, _new_folder(store) as folder:
         read = _read(store, folder, file, options, need_numbers=True)
         again = replace(dataset, id=folder.name, sample=None, options=options)
         again = _enter(store, owner, read, file_name(store, dataset), again)
@@ -191,7 +208,7 @@ def add_rollup(store: Store, owner: str, dataset: Dataset, settings: RollupSetti
     rows = as_read(store, dataset)
     limits.require_memory(store, 64 * rows.n_rows, "Rolling this table up")
     rolled = roll_up(rows, settings, Limits(limits.free_memory(store) // MEMORY_PER_BYTE, store.config.max_columns))
-    with _new_folder(store) as folder, (store.folder(dataset.id) / "source").open("rb") as file:
+    with _source(store, dataset) as file, _new_folder(store) as folder:
         _put(file, folder / "source", may_link=True)
         return _enter(store, owner, rolled, file_name(store, dataset), replace(dataset, id=folder.name, sample=None))
 

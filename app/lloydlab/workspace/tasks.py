@@ -10,6 +10,7 @@ from lloydlab import __version__
 from lloydlab.analysis.choose_k import Choice, choose
 from lloydlab.analysis.choose_k.choice import MAX_K
 from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.plotting.tsne import tsne
 from lloydlab.analysis.validate.compare_starts import compare_starts
 from lloydlab.analysis.validate.stability import stability
 from lloydlab.engine.bound import prove
@@ -59,6 +60,16 @@ class Elbow(ElbowSettings, Task):
             *(self.dataset_id, self.recipe_id, self.seed, self.release),
         )
         return TypeAdapter(Choice).validate_json(row["result"]) if row else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawMap(Task):
+    kind = "map"
+    dataset_id: str
+    recipe_id: str
+
+    def run(self, store: Store, watch: ProgressCallback, publish: Publish) -> object:
+        return tsne(matrices.prepared(store, self.dataset_id, self.recipe_id).points, watch)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,4 +124,4 @@ class Prove(IterationTask):
         return prove(result.points.matrix, result.step.centroids, watch)
 
 
-TASKS: dict[str, type[Task]] = {task.kind: task for task in (Elbow, Finish, CompareStarts, Resample, Prove)}
+TASKS: dict[str, type[Task]] = {task.kind: task for task in (Elbow, DrawMap, Finish, CompareStarts, Resample, Prove)}

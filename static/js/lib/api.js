@@ -68,7 +68,8 @@ export function upload(path, fields, onProgress) {
     request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
     request.onerror = () => reject(new ApiError(`The file could not be sent. ${UNREACHABLE}`, 0));
     request.onload = async () => {
-      if (request.status < 400) resolve(new File([request.response], nameIn(request.getResponseHeader("Content-Disposition"))));
+      if (request.status < 400)
+        resolve(new File([request.response], nameIn(request.getResponseHeader("Content-Disposition"))));
       else reject(refusal(request.status, await request.response.text()));
     };
     request.open("POST", address(path));

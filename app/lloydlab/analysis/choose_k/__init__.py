@@ -26,9 +26,10 @@ def choose(
     watch: ProgressCallback = no_progress,
     earlier: Choice | None = None,
     on_update: Callable[[Choice], None] | None = None,
+    k_limit: int = MAX_K,
 ) -> Choice:
     """Cluster the rows at a range of K, and recommend one. `lloydlab.choose_k` describes the arguments."""
-    limit = points.n_distinct(min(settings.k_max or MAX_K, MAX_K))
+    limit = points.n_distinct(min(settings.k_max or MAX_K, MAX_K, k_limit))
     if (settings.k_min or 1) > limit:
         raise BadInput(f"k_min is {settings.k_min:,}, but K can be at most {limit:,} here. Choose less.")
     scorer = Scorer(points, settings.seed, settings.gap)
@@ -38,6 +39,8 @@ def choose(
     turn = None
     if settings.method == "doubling":
         turn = find_turn(fits, settings.indicator, limit)
+        while fits.choice().ks[-1] < min(settings.extend_to or 1, limit):
+            fits.probe([min(2 * fits.choice().ks[-1], settings.extend_to or 1, limit)], 0.3)
     elif settings.k_max is None:
         sweep_open(fits, limit)
     else:

@@ -13,7 +13,7 @@ from lloydlab.tables.cells import EXACT_WHOLE_NUMBERS, Cells, as_typed, from_num
 
 
 def rows_parquet(labelled: Labelled, schema: pa.Schema | None = None) -> Iterator[bytes]:
-    """Text becomes numbers only where every cell is one. With a `schema`, the table's columns take its types instead."""
+    """Text becomes numbers only where every cell is one. With a `schema`, the columns take its types."""
     from pyarrow.parquet import ParquetWriter
 
     table = labelled.table

@@ -1,6 +1,6 @@
 """Files to take away, and the assignment of new rows. Downloads are of the last iteration unless one is named."""
 
-import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -52,7 +52,7 @@ def context(key: str, query: OutcomeQuery) -> Context:
     session, dataset = viewed(key), viewed_dataset(key)
 
     def elbow(settings: ElbowSettings) -> Choice:
-        job = jobs.wait(store(), elbows.start(store(), dataset.id, session.recipe_id, settings))
+        job = jobs.wait(store(), elbows.start(store(), dataset.id, session.recipe_id, settings, keep=False))
         if job.status == "cancelled":
             raise BadInput("The elbow that the report needs has been cancelled. Ask again.")
         return TypeAdapter(Choice).validate_python(job.result)
@@ -62,7 +62,9 @@ def context(key: str, query: OutcomeQuery) -> Context:
 
 
 def _attachment(content: Iterable[bytes], media_type: str, source_name: str, ending: str) -> Response:
-    name = re.sub(r"[^\w .()-]", "_", "-".join(filter(None, [PurePosixPath(source_name).stem, ending])))
+    # Letters, their combining marks and joiners, and digits stay.
+    wanted = "-".join(filter(None, [PurePosixPath(source_name).stem, ending]))
+    name = "".join(c if unicodedata.category(c)[0] in "LMN" or c in " .()-\u200c\u200d" else "_" for c in wanted)
     plain = name.encode("ascii", "replace").decode().replace("?", "_")
     disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
     return Response(content, mimetype=media_type, headers={"Content-Disposition": disposition})
