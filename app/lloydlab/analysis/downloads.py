@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.export.command import ROWS_FILE, rows_file
 from lloydlab.analysis.export.context import Context
-from lloydlab.analysis.export.csv import centroids_csv, history_csv, rows_csv
+from lloydlab.analysis.export.csv import centroids_csv, distances_csv, history_csv, rows_csv
 from lloydlab.analysis.export.report import report
 from lloydlab.analysis.export.rows import rows_for
 from lloydlab.analysis.export.sheets import workbook
@@ -22,6 +22,8 @@ class Download(NamedTuple):
     line: str
     media_type: str
     write: Callable[[Clustering, Context], Iterable[bytes]]
+    is_listed: bool = True
+    """In the page's dialog. The others are offered where they apply."""
 
 
 DOWNLOADS = {
@@ -51,8 +53,11 @@ DOWNLOADS = {
         lambda c, _: centroids_csv(c),
     ),
     "history.csv": Download("Iteration history", "Every step's cost and centroids.", CSV, lambda c, _: history_csv(c)),
+    "distances.csv": Download(
+        "Distances", "For a small table, from each row to each centroid.", CSV, lambda c, _: distances_csv(c), False
+    ),
     ROWS_FILE: Download(
-        "Rows set aside", "Their numbers, from 0, for `--exclude-rows`.", "text/plain", lambda c, _: rows_file(c)
+        "Rows set aside", "Their numbers, from 0, for `--exclude-rows`.", "text/plain", lambda c, _: rows_file(c), False
     ),
 }
 

@@ -123,7 +123,12 @@ def _checked(kind: type, name: str, value: Any) -> Any:
             isinstance(value, dict) and len(fault["loc"]) > 1
         )
         verb = "holds" if is_part else "is"
-        raise BadInput(f"{name} {verb} {shown}, but it should{fault['msg'].partition(' should')[2]}.") from None
+        if fault["type"] in ("string_too_short", "string_too_long"):
+            most = fault["ctx"].get("max_length")
+            how = f"is too long. Keep it to {most} characters" if most else "is blank. Type at least one letter"
+            raise BadInput(f"{'An entry of' if is_part else 'The'} {name} {how}.") from None
+        wanted = fault["msg"].partition(" should")[2] or " be something else"
+        raise BadInput(f"{name} {verb} {shown}, but it should{wanted}.") from None
 
 
 @cache

@@ -5,11 +5,11 @@ from werkzeug import Response
 
 from lloydlab.analysis.choose_k.choice import MEASURES
 from lloydlab.analysis.downloads import DOWNLOADS
-from lloydlab.analysis.export.command import ROWS_FILE
+from lloydlab.analysis.explain import distances
 from lloydlab.analysis.plotting import palette
 from lloydlab.engine.plan import STARTS
 from lloydlab.errors import NotFound
-from lloydlab.settings.clustering import ElbowOptions, Settings
+from lloydlab.settings.clustering import ElbowOptions, PreparationSettings, Settings
 from lloydlab.settings.fields import declared
 from lloydlab.settings.reading import ReadOptions
 from lloydlab.settings.shaping import AGGREGATES, FORMULAS, OPS
@@ -25,15 +25,15 @@ def declarations() -> dict[str, object]:
     forms = {"settings": Settings, "elbow": ElbowOptions, "reading": ReadOptions, "sql": SqlSettings}
     return {
         "forms": {form: [vars(setting) for setting in declared(kind).values()] for form, kind in forms.items()},
+        "preparation": list(declared(PreparationSettings)),
+        "max_distance_rows": distances.MAX_ROWS,
         "starts": STARTS,
         "ops": list(OPS.items()),
         "formulas": list(FORMULAS.items()),
         "aggregates": list(AGGREGATES.items()),
         "measures": list(MEASURES.items()),
         "downloads": [
-            {"name": name, "title": each.title, "line": each.line}
-            for name, each in DOWNLOADS.items()
-            if name != ROWS_FILE
+            {"name": name, "title": each.title, "line": each.line} for name, each in DOWNLOADS.items() if each.is_listed
         ],
         "colours": palette.COLOURS,
         "symbols": palette.SYMBOLS,

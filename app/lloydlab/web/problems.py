@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from http import HTTPStatus
 
 from flask import Response, jsonify, make_response, render_template, request
-from werkzeug.exceptions import ClientDisconnected, HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import ClientDisconnected, HTTPException, NotFound, RequestEntityTooLarge
 
 from lloydlab import errors
 from lloydlab.progress import Cancelled
@@ -40,7 +40,7 @@ def answer(error: Exception) -> Response:
         status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 500)
         detail, headers = explain(error), []
     problem = Problem(HTTPStatus(status).phrase, status, detail)
-    if request.accept_mimetypes.best == "text/html":
+    if "text/html" in request.accept_mimetypes.values():  # by name, as a browser asks, and not as */*
         response = make_response(render_template("problem.html", problem=problem))
     else:
         response = jsonify(asdict(problem))
@@ -58,4 +58,6 @@ def _http_detail(error: HTTPException) -> str:
         )
     if isinstance(error, ClientDisconnected):
         return "The upload stopped before its end, and nothing was stored. Send it again."
+    if isinstance(error, NotFound):
+        return "There is nothing at this address. Check it for a slip, or for a part that was cut off."
     return error.description or ""

@@ -19,6 +19,8 @@ from lloydlab.tables import Limits, ReadOptions, Table, read_table, roll_up
 from lloydlab.workspace import callers, limits, samples
 from lloydlab.workspace.store import Store, new_id
 
+IS_KEPT = "(s.name != '' OR naming IN ('own', 'before_search') OR is_starred OR share NOTNULL)"
+"""Of a session, `s`, that someone has shown they care for."""
 MEMORY_PER_BYTE = 5
 DISK_PER_BYTE = 2  # the least that a file takes, stored as it came and as a table; the true size is checked after
 USE_SECONDS = 3600  # how stale `used_at` may be, so that reading seldom writes
@@ -41,13 +43,19 @@ class Dataset:
 
 
 def _from_row(row: sqlite3.Row) -> Dataset:
-    options = json.loads(row["options"])
-    found = {"per": options.pop("per", None), "options": ReadOptions.of(options)}
-    return Dataset(**{each.name: row[each.name] for each in fields(Dataset) if each.name not in found} | found)
+    stored = {each.name: row[each.name] for each in fields(Dataset)}
+    stored["options"] = ReadOptions.of(json.loads(stored["options"]))
+    return Dataset(**stored)
 
 
 def owned(store: Store, owner: str) -> list[Dataset]:
     return [_from_row(row) for row in store.rows("SELECT * FROM datasets WHERE owner = ? ORDER BY rowid DESC", owner)]
+
+
+def visits(store: Store, owner: str) -> dict[str, float]:
+    """When each dataset's sessions were last open."""
+    query = "SELECT d.id, max(visited_at) FROM datasets d JOIN sessions ON dataset_id = d.id WHERE owner = ? GROUP BY 1"
+    return dict(map(tuple, store.rows(query, owner)))
 
 
 def find(store: Store, dataset_id: str, owner: str | None) -> Dataset:
@@ -137,11 +145,11 @@ def _enter(store: Store, owner: str, new: Table, file_name: str, dataset: Datase
     n_bytes = sum(path.stat().st_size for path in folder.iterdir())
     limits.require_disk(store, n_bytes, written=True)
     _flush(*folder.iterdir(), *([folder, folder.parent] if os.name == "posix" else []))
-    options = to_json({**vars(dataset.options), "per": rollup and rollup.key.name}).decode()
+    options = to_json(dataset.options).decode()
     values = dataset.id, owner, dataset.name, dataset.sample, options, new.n_rows, n_bytes, time.time()
-    origin = dataset.file_id, reading.sheet if len(reading.sheets) > 1 else None
+    origin = dataset.file_id, reading.sheet if len(reading.sheets) > 1 else None, rollup and rollup.key.name
     with store.transaction() as db:
-        db.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values + origin)
+        db.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values + origin)
         db.execute("DELETE FROM unfinished WHERE id = ?", (dataset.id,))
     return find(store, dataset.id, owner)
 
@@ -214,9 +222,9 @@ def add_rollup(store: Store, owner: str, dataset: Dataset, settings: RollupSetti
 
 
 def _is_used(store: Store, dataset_id: str) -> bool:
-    """Opening a dataset starts one session. Any other, or a name or a link, is someone's work."""
-    rows = store.rows("SELECT name, cluster_names, share FROM sessions WHERE dataset_id = ?", dataset_id)
-    return len(rows) > 1 or any(row["name"] or json.loads(row["cluster_names"]) or row["share"] for row in rows)
+    """Opening a dataset starts one session. Any other, or a name, a star or a link, is someone's work."""
+    rows = store.rows(f"SELECT {IS_KEPT} FROM sessions s WHERE dataset_id = ?", dataset_id)
+    return len(rows) > 1 or any(row[0] for row in rows)
 
 
 def rename(store: Store, dataset_id: str, name: str) -> None:

@@ -62,6 +62,21 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Edit(Checked):
+    cluster: int | None = None
+    """The centroid to move or remove. Without it, one is added."""
+    at: list[float] | None = None
+    """Where it goes, on the flat view's axes. Without it, it is removed."""
+
+
+@dataclass(frozen=True)
+class Placed:
+    centroids: list[list[float]]
+    scaled: bool
+    """Whether they are in the scaled space, as they must be to keep a category's mix of levels."""
+
+
+@dataclass(frozen=True)
 class _Drawn:
     axes: Axes
     sample: Indexes
@@ -128,19 +143,20 @@ def _territories(drawn: _Drawn, centroids: Floats) -> list[list[list[float]]] | 
     return [drawn.axes.project(corners).tolist() for corners in voronoi(centroids, low - margin, high + margin)]
 
 
-def place(
-    store: Store, session: Session, view: View, step: Step, cluster: int | None, at: list[float] | None
-) -> Floats:
-    """The step's centroids in the file's units, with one added (no `cluster`), removed (no `at`) or moved."""
+def place(store: Store, session: Session, view: View, step: Step, edits: list[Edit]) -> Placed:
+    """The step's centroids after each of the edits in turn."""
     axes, centroids = _drawn(store, session, view).axes, step.centroids.copy()
-    if cluster is not None and not 0 <= cluster < len(centroids):
-        raise BadInput(f"There is no cluster {cluster}. They count from 0 to {len(centroids) - 1}.")
-    if cluster is None:
-        centroids = np.vstack([centroids, axes.unproject([at or []])])
-    elif at is not None:  # It keeps its place along the directions that are not drawn.
-        centroids[cluster] += (axes.unproject([at]) - axes.unproject(axes.project(centroids[[cluster]])))[0]
-    elif len(centroids) > 1:
-        centroids = np.delete(centroids, cluster, axis=0)
-    else:
-        raise BadInput("That is the only centroid. Add another before you remove it.")
-    return sessions.prepared(store, session).recipe.to_units(centroids)
+    for cluster, at in ((edit.cluster, edit.at) for edit in edits):
+        if cluster is not None and not 0 <= cluster < len(centroids):
+            raise BadInput(f"There is no cluster {cluster}. They count from 0 to {len(centroids) - 1}.")
+        if cluster is None:
+            centroids = np.vstack([centroids, axes.unproject([at or []])])
+        elif at is not None:  # It keeps its place along the directions that are not drawn.
+            centroids[cluster] += (axes.unproject([at]) - axes.unproject(axes.project(centroids[[cluster]])))[0]
+        elif len(centroids) > 1:
+            centroids = np.delete(centroids, cluster, axis=0)
+        else:
+            raise BadInput("That is the only centroid. Add another before you remove it.")
+    recipe = sessions.prepared(store, session).recipe
+    scaled = any(feature.levels for feature in recipe.features)
+    return Placed((centroids if scaled else recipe.to_units(centroids)).tolist(), scaled)

@@ -7,12 +7,14 @@ from lloydlab.workspace import jobs, limits, matrices, tasks
 from lloydlab.workspace.store import Store
 
 
-def start(store: Store, dataset_id: str, recipe_id: str, settings: ElbowSettings, keep: bool = True) -> jobs.Job:
+def start(
+    store: Store, dataset_id: str, recipe_id: str, settings: ElbowSettings, keep: bool = True, restart: bool = True
+) -> jobs.Job:
     limits.require_k(store, settings.k_max or settings.k_min or 1)
     limits.require_bounded(settings.seed)
     given = vars(settings.only(ElbowSettings))
     task = tasks.Elbow(dataset_id=dataset_id, recipe_id=recipe_id, k_limit=store.config.max_k, **given)
-    return jobs.submit(store, dataset_id, task, keep=keep)
+    return jobs.submit(store, dataset_id, task, keep=keep, restart=restart)
 
 
 def k_for(store: Store, dataset_id: str, settings: Settings) -> int:

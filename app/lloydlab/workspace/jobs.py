@@ -42,18 +42,21 @@ class ListedJob:
     """None for an elbow, which belongs to the dataset."""
 
 
-def submit(store: Store, dataset_id: str, task: Task, session_id: str | None = None, keep: bool = True) -> Job:
+def submit(
+    store: Store, dataset_id: str, task: Task, session_id: str | None = None, keep: bool = True, restart: bool = True
+) -> Job:
     """Queue a task. Tasks are deterministic, so one that is already waiting, running or done is not run again.
 
-    Unless someone has asked to `keep` it, it runs only while it is watched.
+    Unless someone has asked to `keep` it, it runs only while it is watched. Without `restart`, one that was
+    cancelled stays so.
     """
     limits.require_disk(store)
     key = dataset_id, session_id, task.kind, to_json(task).decode()
     with store.transaction() as db:
         same = db.execute(
             "SELECT id FROM jobs WHERE (dataset_id = ? AND session_id IS ? AND kind = ? AND request = ?) "
-            "AND status IN ('queued', 'running', 'done')",
-            key,
+            "AND (status IN ('queued', 'running', 'done') OR (status = 'cancelled' AND NOT ?)) ORDER BY rowid DESC",
+            (*key, restart),
         ).fetchone()
         job_id = same["id"] if same else new_id()
         if not same:

@@ -39,5 +39,17 @@ def _share_slots(db: sqlite3.Connection, folders: Path) -> None:
     )
 
 
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection, Path], None]] = {1: _group_readings, 2: _share_slots}
+def _keep_runs(db: sqlite3.Connection, folders: Path) -> None:
+    """Format 3 had no roll-ups or stars, and opened a dataset on its newest session."""
+    db.execute("ALTER TABLE datasets ADD COLUMN per TEXT")
+    db.execute("ALTER TABLE sessions ADD COLUMN naming TEXT NOT NULL DEFAULT ''")
+    db.execute("ALTER TABLE sessions ADD COLUMN is_starred INTEGER NOT NULL DEFAULT 0")
+    db.execute("ALTER TABLE sessions ADD COLUMN place TEXT NOT NULL DEFAULT ''")
+    db.execute("ALTER TABLE sessions ADD COLUMN visited_at REAL NOT NULL DEFAULT 0")
+    db.execute("ALTER TABLE sessions ADD COLUMN score TEXT")
+    db.execute("UPDATE sessions SET visited_at = created_at")
+    db.execute("UPDATE sessions SET naming = 'own' WHERE cluster_names != '[]'")
+
+
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection, Path], None]] = {1: _group_readings, 2: _share_slots, 3: _keep_runs}
 """By the format that each starts from."""

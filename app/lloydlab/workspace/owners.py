@@ -27,8 +27,9 @@ def issue(store: Store, owner: str) -> str:
     return token
 
 
-def revoke(store: Store, owner: str, keep: str = "") -> None:
-    store.write("DELETE FROM tokens WHERE owner = ? AND hash != ?", owner, digest(keep))
+def revoke(store: Store, owner: str, keep: str = "", only: str | None = None) -> None:
+    statement = "DELETE FROM tokens WHERE owner = ? AND hash != ? AND hash = coalesce(?, hash)"
+    store.write(statement, owner, digest(keep), None if only is None else digest(only))
 
 
 def local_token(store: Store) -> str:

@@ -6,8 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from lloydlab.analysis.clustering import Prepared
+from lloydlab.analysis.plotting.thumbnail import thumbnail
 from lloydlab.errors import NotFound
 from lloydlab.resources import folder
+from lloydlab.tables import fit_recipe, read_table
 
 
 @dataclass(frozen=True)
@@ -35,3 +38,9 @@ def find(name: str) -> Sample:
     if name not in catalogue():
         raise NotFound(f"No sample has that name. Choose from: {', '.join(catalogue())}.")
     return catalogue()[name]
+
+
+@cache
+def picture(path: Path) -> str:
+    table = read_table(path)
+    return thumbnail(Prepared.of(table, fit_recipe(table)))

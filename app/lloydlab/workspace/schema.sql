@@ -1,4 +1,4 @@
--- Format 3. A change here needs a new number, a step in migrations.py, and a new fixture in tests/fixtures/.
+-- Format 4. A change here needs a new number, a step in migrations.py, and a new fixture in tests/fixtures/.
 
 -- One row: what tells this store from another on the same host. It names the browser's cookie, and is no secret.
 CREATE TABLE identity (id TEXT NOT NULL);
@@ -9,6 +9,7 @@ CREATE TABLE tokens (hash TEXT PRIMARY KEY, owner TEXT NOT NULL);
 
 -- A dataset exists once its row does. Its files are in datasets/<id>/ and never change.
 -- Readings of one uploaded file share a `file_id`. `sheet` is the one that was read, of a workbook with several.
+-- `per` is the column by which it was rolled up.
 CREATE TABLE datasets (
     id TEXT PRIMARY KEY,
     owner TEXT NOT NULL,
@@ -19,7 +20,8 @@ CREATE TABLE datasets (
     n_bytes INTEGER NOT NULL,
     used_at REAL NOT NULL,
     file_id TEXT NOT NULL,
-    sheet TEXT
+    sheet TEXT,
+    per TEXT
 );
 CREATE INDEX datasets_by_owner ON datasets (owner);
 
@@ -34,6 +36,7 @@ CREATE TABLE recipes (
 );
 CREATE INDEX recipes_by_dataset ON recipes (dataset_id);
 
+-- `naming` says how the clusters got their names. `place` is the query of the page's address when it was left.
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY,
     dataset_id TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
@@ -42,7 +45,12 @@ CREATE TABLE sessions (
     name TEXT NOT NULL,
     cluster_names TEXT NOT NULL,
     share TEXT UNIQUE,
-    created_at REAL NOT NULL
+    created_at REAL NOT NULL,
+    naming TEXT NOT NULL DEFAULT '',
+    is_starred INTEGER NOT NULL DEFAULT 0,
+    place TEXT NOT NULL DEFAULT '',
+    visited_at REAL NOT NULL DEFAULT 0,
+    score TEXT
 );
 CREATE INDEX sessions_by_dataset ON sessions (dataset_id);
 

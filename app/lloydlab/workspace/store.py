@@ -17,7 +17,7 @@ from lloydlab.workspace.cache import Cache
 from lloydlab.workspace.config import Config
 from lloydlab.workspace.migrations import MIGRATIONS
 
-FORMAT = 3
+FORMAT = 4
 STORAGE_FAULTS = {
     sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR,
     sqlite3.SQLITE_NOLFS, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY,

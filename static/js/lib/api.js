@@ -39,7 +39,8 @@ export async function get(path, query) {
 }
 
 export async function send(method, path, body = {}, query = {}) {
-  const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const keepalive = method === "PATCH"; // A name or a place is saved even as the page closes.
+  const options = { method, keepalive, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await call(address(path, query), options);
   return response.status === 204 ? null : response.json();
 }

@@ -1,4 +1,4 @@
-// The page's two ways to order work that takes time: only the latest counts, or each takes its turn.
+// The page's ways to order work that takes time: only the latest counts, each takes its turn, or it waits for a pause.
 
 /**
  * `work(current, ...given)` as a function of which each call supersedes the one before. `await current(promise)` goes
@@ -29,3 +29,19 @@ export function queue() {
 }
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** `soon(work)` runs the work after a pause, unless other work has replaced it; `now()` or a closing page ends the pause. */
+export function postponed(milliseconds) {
+  let [timer, waiting] = [];
+  const now = () => {
+    const work = waiting;
+    waiting = clearTimeout(timer);
+    return work?.();
+  };
+  const soon = (work) => {
+    clearTimeout(timer);
+    [timer, waiting] = [setTimeout(now, milliseconds), work];
+  };
+  addEventListener("pagehide", now);
+  return { soon, now };
+}

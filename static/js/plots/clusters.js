@@ -202,9 +202,9 @@ export function clustersFigure(picture) {
       return { data, layout: { xaxis, yaxis, annotations, hovermode: "closest", dragmode: false } };
     }
     const [xaxis, yaxis, zaxis] = axes;
-    const fit = Math.min(1, (0.72 * width) / height); // Plotly fits a scene to its height only.
+    const fit = Math.min(1, (0.62 * width) / height); // Plotly fits a scene to its height only.
     const aspectratio = { x: 1.3 * fit, y: 1.1 * fit, z: 0.9 * fit };
     const scene = { xaxis, yaxis, zaxis, annotations, aspectratio, camera };
-    return { data, layout: { scene, margin: { l: 0, r: 0, t: 0, b: 0 }, uirevision: "kept" } };
+    return { data, layout: { scene, margin: { l: 0, r: 0, t: 0, b: 0 } } };
   };
 }

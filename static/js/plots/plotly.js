@@ -3,9 +3,17 @@
 import { declared } from "../lib/declared.js";
 import { darkness, theme } from "../lib/palette.js";
 
-const probe = document.createElement("canvas").getContext("webgl");
-export const hasWebGL = probe != null;
-probe?.getExtension("WEBGL_lose_context")?.loseContext();
+export function probeWebGL() {
+  const context = document.createElement("canvas").getContext("webgl");
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  return context != null;
+}
+
+export let hasWebGL = probeWebGL();
+
+export function giveUpWebGL() {
+  hasWebGL = false;
+}
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset" };
 
@@ -23,7 +31,7 @@ const resizing = new ResizeObserver((entries) => {
 });
 
 /** Draw the `{ data, layout }` that `figure({ width, height })` returns, and again when the size or the theme changes. */
-export function draw(element, figure, { onClick, onRelayout }) {
+export function draw(element, figure, { onClick }) {
   const isNew = !plots.has(element);
   plots.set(element, { figure, onClick, size: plots.get(element)?.size ?? sizeOf(element) });
   const drawn = redraw(element);
@@ -31,7 +39,6 @@ export function draw(element, figure, { onClick, onRelayout }) {
     resizing.observe(element);
     // A redraw inside Plotly's click handler would fire the click again.
     element.on("plotly_click", ({ points }) => setTimeout(() => plots.get(element)?.onClick?.(points[0])));
-    if (onRelayout) element.on("plotly_relayout", onRelayout);
   }
   return drawn;
 }

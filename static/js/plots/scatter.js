@@ -2,31 +2,38 @@
 
 import { latest, sleep } from "../lib/async.js";
 import { clustersFigure } from "./clusters.js";
-import { draw, erase } from "./plotly.js";
+import { draw, erase, giveUpWebGL, probeWebGL } from "./plotly.js";
 import { spaceOf } from "./space.js";
 
 const GLIDE_MILLISECONDS = 320;
 const SLOWEST_GLIDE_FRAME = 110; // Where a redraw takes longer than this, a glide would only stutter.
 const REST_MILLISECONDS = 250;
-const FIRST_EYE = "0.8,-1.75,0.95";
+const LASTING_MILLISECONDS = 10_000; // A second loss of WebGL so soon after the first will not be the last.
+const FIRST_CAMERA = [0.8, -1.75, 0.95, 0, 0, -0.24];
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** A function that paints a picture, and resolves to it unless another has come. `eye` is as `onCamera` gives it. */
-export function createScatter(element, eye, onCamera, onRow) {
+/** A function that paints a picture, and resolves to it unless another has come. Its `camera` is as `onCamera` gives it. */
+export function createScatter(element, { onCamera, onRow, onNoWebGL }) {
   let shown = null;
-  let camera = null; // the latest that the user set
+  let known = null; // the camera that was last asked for or reported
+  let isCameraNew = false;
+  let lostAt = -Infinity;
   let wasDragged = false;
   let release = null; // settles when the user lets go of the plot
 
-  // Plotly's camera trails the pointer, and its event gives where it was at the release. Only the scene knows where it is.
-  const liveCamera = () => element._fullLayout?.scene?._scene?.getCamera() ?? camera;
-  const rememberCamera = latest(async (current, released) => {
-    camera = structuredClone(released);
+  // Plotly tells of some ways to move the camera and not of others, and it trails the pointer. Only the scene knows.
+  const liveCamera = () => element._fullLayout?.scene?._scene?.getCamera();
+  const reportCamera = latest(async (current) => {
     await current(sleep(REST_MILLISECONDS));
-    camera = liveCamera();
-    onCamera(["x", "y", "z"].map((name) => camera.eye[name].toFixed(2)).join());
+    if (!liveCamera() || textOf(liveCamera()) === textOf(cameraAt(known))) return;
+    known = textOf(liveCamera());
+    onCamera(known);
   });
-  const onRelayout = (change) => change["scene.camera"] && rememberCamera(change["scene.camera"]);
+  const camera = () => {
+    const live = !isCameraNew && liveCamera();
+    isCameraNew = false;
+    return live || cameraAt(known);
+  };
 
   // In 3-D, Plotly takes the start of a drag for a click.
   const onClick = async ({ data, pointNumber }) => {
@@ -37,14 +44,13 @@ export function createScatter(element, eye, onCamera, onRow) {
   const paint = latest(async (current, picture) => {
     if (release) await current(release);
     const [from, to, figure] = [glideOrigin(shown, picture), picture.step.positions, clustersFigure(picture)];
+    if (picture.camera !== shown?.camera && picture.camera !== known) [known, isCameraNew] = [picture.camera, true];
     shown = picture;
-    const frame = (part) =>
-      draw(element, (size) => figure(between(from, to, part), camera ? liveCamera() : cameraAt(eye), size), {
-        onRelayout,
-        onClick,
-      });
+    const drawn = (part, size) => figure(between(from, to, part), camera(), size);
+    const frame = (part) => draw(element, (size) => drawn(part, size), { onClick });
     const began = performance.now();
     await current(frame(from ? 0.12 : 1));
+    if (element.querySelector(".no-webgl")) return giveUp();
     const isSmooth = performance.now() - began < SLOWEST_GLIDE_FRAME;
     for (let part = from ? 0 : 1; part < 1; ) {
       await current(new Promise(requestAnimationFrame).then(() => release));
@@ -63,16 +69,25 @@ export function createScatter(element, eye, onCamera, onRow) {
         holding.abort();
         release = null;
         setTimeout(resolve);
+        reportCamera();
       };
       for (const name of ["pointerup", "pointercancel", "blur"])
         addEventListener(name, letGo, { signal: holding.signal });
     });
   };
+  const giveUp = () => {
+    giveUpWebGL();
+    erase(element);
+    onNoWebGL();
+  };
   const startAgain = (loss) => {
     loss.stopPropagation(); // Plotly would wait for a context that may never come back.
+    if (performance.now() - lostAt < LASTING_MILLISECONDS || !probeWebGL()) return giveUp();
+    lostAt = performance.now();
     erase(element);
     paint(shown);
   };
+  element.addEventListener("wheel", reportCamera, { capture: true, passive: true });
   element.addEventListener("pointerdown", hold, true);
   element.addEventListener("webglcontextlost", startAgain, true);
   return paint;
@@ -95,11 +110,16 @@ function glideOrigin(before, picture) {
 const between = (from, to, part) =>
   part === 1 ? to : to.map((position, i) => position.map((end, j) => from[i][j] + (end - from[i][j]) * part));
 
-function cameraAt(eye) {
-  const given = eye.split(",").map(Number);
-  const [x, y, z] = given.length === 3 && given.every(Number.isFinite) ? given : FIRST_EYE.split(",").map(Number);
-  return { eye: { x, y, z }, center: { x: 0, y: 0, z: -0.24 } };
+/** The eye and then, if the plot was panned, the point that it looks at. */
+function cameraAt(text) {
+  const given = text.split(",").map(Number);
+  const isSound = [3, 6].includes(given.length) && given.every(Number.isFinite);
+  const [x, y, z, ...rest] = FIRST_CAMERA.map((usual, i) => (isSound ? (given[i] ?? usual) : usual));
+  return { eye: { x, y, z }, center: { x: rest[0], y: rest[1], z: rest[2] }, up: { x: 0, y: 0, z: 1 } };
 }
+
+const textOf = ({ eye, center }) =>
+  [eye, center].flatMap(({ x, y, z }) => [x, y, z].map((value) => Number(value.toFixed(2)))).join();
 
 /** A flat plot's frame on the screen, and the way between its pixels and the file's units. */
 export function flatFrame(element, scene) {

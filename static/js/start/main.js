@@ -1,11 +1,12 @@
 // The start page: take a file, offer the samples, and list this browser's work.
 
-import { get, post, send, uploadForJson } from "../lib/api.js";
+import { address, get, post, send, uploadForJson } from "../lib/api.js";
 import { assignForm } from "../lib/assign-form.js";
 import { latest } from "../lib/async.js";
-import { $, copyable, failure, fill, form, h, openDialog, progress } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
+import { $, copyable, failure, fill, h, openDialog, progress } from "../lib/dom.js";
 import { readingForm } from "../lib/reading-form.js";
+import { runningList } from "../lib/running.js";
+import { showStored } from "./stored.js";
 
 const upload = latest(async (current, file, options) => {
   const [doing, bar] = [h("span.clip", `Uploading ${file.name}`), progress("Uploading")];
@@ -60,87 +61,22 @@ function listenForFiles() {
 
 async function showSamples() {
   for (const { name, kind, title, line, credit } of await get("samples")) {
-    $(kind).append(
-      h("a.tile.card.stack", { href: `samples/${name}` }, h("strong", title), line, credit && h("small", credit)),
-    );
-  }
-}
-
-/** The buttons that rename, and that delete, everything at `paths`. */
-function editing(paths, name, loss) {
-  const done = async (method, body) => {
-    for (const path of paths) await send(method, path, body);
-    $("dialog").close();
-    await showStored();
-  };
-  const rename = () => {
-    const input = h("input.grow", { value: name, ariaLabel: "Name", required: true, maxLength: 200 });
-    const submit = () => done("PATCH", { name: input.value });
-    openDialog("Rename", form("Rename", submit, input));
-    input.select();
-  };
-  const remove = () => {
-    const confirm = h("button.primary", { onclick: () => done("DELETE") }, "Delete for good");
-    openDialog(`Delete ${name}?`, h("p", loss), h("p", confirm));
-  };
-  return [
-    h("button.quiet", { onclick: rename, ariaLabel: `Rename ${name}` }, "Rename"),
-    h("button.quiet", { onclick: remove, ariaLabel: `Delete ${name}` }, "Delete"),
-  ];
-}
-
-function sessionsOf(id) {
-  const sessions = h("div.scroll");
-  const ontoggle = async () => {
-    const lines = (await get(`datasets/${id}/sessions`)).map(({ id, title, is_shared }) => {
-      const actions = editing([`sessions/${id}`], title, "Its iterations, names and shared link go too.");
-      return h(
-        "div.row",
-        h("a.grow.clip", { href: `sessions/${id}` }, title),
-        is_shared && h("small", "shared"),
-        actions,
-      );
+    const picture = h("img", {
+      src: address(`samples/${name}/picture.svg`),
+      alt: "",
+      width: 84,
+      height: 84,
+      loading: "lazy",
     });
-    fill(sessions, lines.length ? lines : h("small", "None yet. Open the file to start one."));
-  };
-  return h("details", { ontoggle }, h("summary", "Sessions"), sessions);
-}
-
-function storedReading({ id, sheet, per, n_rows, used_at }, index, readings) {
-  const day = new Date(used_at * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" });
-  const facts = `${counted(n_rows, "row")} · ${day}`;
-  if (readings.length === 1) return [h("small", sheet && `Sheet ${sheet} · `, facts), sessionsOf(id)];
-  const title = per
-    ? `One row for each ${per}`
-    : `${sheet ? `Sheet ${sheet}, reading` : "Reading"} ${readings.length - index}`;
-  const [, remove] = editing(
-    [`datasets/${id}`],
-    title,
-    "Its sessions and shared links go. The file and its other readings stay.",
-  );
-  return [h("div.row", h("a.grow.clip", { href: `datasets/${id}` }, title), remove), h("small", facts), sessionsOf(id)];
-}
-
-/** One card for a file's readings, the newest first. */
-function storedFile(readings) {
-  const [{ id, name }] = readings;
-  const paths = readings.map((each) => `datasets/${each.id}`);
-  const actions = editing(
-    paths,
-    name,
-    "Its rows leave the server's disk, with every reading, session and shared link.",
-  );
-  const link = h("a.grow.clip", { href: `datasets/${id}` }, h("strong", name));
-  return h("div.card.stored", h("div.row", link, actions), readings.map(storedReading));
-}
-
-async function showStored() {
-  const files = [...Map.groupBy(await get("datasets"), ({ file_id }) => file_id).values()];
-  fill($("stored"), h("h2", "Your files"), h("div.tiles", files.map(storedFile))).hidden = !files.length;
+    const words = h("div.stack", h("strong", title), line, credit && h("small", credit));
+    $(kind).append(h("a.tile.card", { href: `samples/${name}` }, picture, words));
+  }
 }
 
 async function showToken() {
   const { token } = await post("tokens");
+  const revoke = () =>
+    send("DELETE", "tokens", { token }).then(() => openDialog("Your token", h("p", "It is revoked.")));
   openDialog(
     "Your token",
     h("p", "Whoever has this can open and delete all your files. It is shown only now, so keep it somewhere private."),
@@ -148,14 +84,24 @@ async function showToken() {
     copyable("Header", `Authorization: Bearer ${token}`),
     h("h3", "For another browser, or after clearing cookies"),
     copyable("Link", new URL(`sign-in?token=${token}`, document.baseURI).href),
+    h("p", h("button", { onclick: revoke }, "Revoke this token")),
   );
+}
+
+function showRevoking() {
+  const revoke = () =>
+    send("DELETE", "tokens").then(() => openDialog("Revoke your tokens", h("p", "They are revoked.")));
+  const loss = "Scripts and other browsers that use one will lose access. This browser keeps it.";
+  openDialog("Revoke your tokens", h("p", loss), h("p", h("button.primary", { onclick: revoke }, "Revoke them all")));
 }
 
 listenForFiles();
 $("token").onclick = showToken;
+$("revoke-tokens").onclick = showRevoking;
 $("open-model").onclick = () => openDialog("Assign a file with a saved model", assignForm());
 addEventListener("pageshow", () => {
   $("upload").hidden = true;
   showStored();
+  fill($("running"), runningList());
 });
 showSamples();

@@ -56,7 +56,10 @@ def test_the_workbook_has_the_segments_the_profile_and_the_method(customers):
     assert sheets["Segments"]["Total spend"].tolist() == pytest.approx(groups.spend.sum().tolist())
     profile = sheets["Profile"].set_index(["Column", "Statistic"])
     assert profile.loc["visits", "median"].tolist()[3:] == groups.visits.median().tolist()
-    assert "lloydlab fit customers.csv" in sheets["Method"].set_index("Step").loc["Command"].item()
+    assert (
+        "lloydlab fit customers.csv"
+        in sheets["Method"].set_index("Step").loc["This command gives the same clusters"].item()
+    )
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 
+from lloydlab.analysis.clustering import Prepared
 from lloydlab.analysis.plotting.axes import display_axes
 from lloydlab.analysis.plotting.downsample import display_sample
 from lloydlab.engine.points import Points
@@ -20,29 +21,30 @@ def prepared(n_rows, width, **preparation):
     )
     table = from_frame(pd.DataFrame(values).add_prefix("x"))
     recipe = fit_recipe(table, PreparationSettings(**preparation))
-    return values, recipe, recipe.apply(table)[0]
+    data = Prepared.of(table, recipe)
+    return values, data, data.points.matrix
 
 
 @pytest.mark.parametrize("width", [1, 2, 3])
 def test_few_features_are_drawn_in_the_files_units(width):
-    values, recipe, matrix = prepared(50, width, log=["x0"])
-    view = display_axes(recipe, matrix)
-    assert [axis.title for axis in view.axes] == recipe.names
+    values, data, matrix = prepared(50, width, log=["x0"])
+    view = display_axes(data)
+    assert [axis.title for axis in view.axes] == data.recipe.names
     np.testing.assert_allclose(view.project(matrix), values)
 
 
 @pytest.mark.parametrize("shape", [(500, 6), (60, 600)])
 def test_components_equal_scikit_learns(shape):
-    _, recipe, matrix = prepared(*shape)
-    view, pca = display_axes(recipe, matrix), PCA(3, svd_solver="full").fit(matrix)
+    _, data, matrix = prepared(*shape)
+    view, pca = display_axes(data), PCA(3, svd_solver="full").fit(matrix)
     np.testing.assert_allclose(view.project(matrix), pca.transform(matrix), atol=1e-6)
     assert [axis.variance_share for axis in view.axes] == pytest.approx(pca.explained_variance_ratio_)
 
 
 @pytest.mark.parametrize("names", [["PC1", "PC2"], ["x4", "x0"], ["PC1", "x2"]])
 def test_point_placed_by_hand_is_drawn_where_it_was_put(names):
-    _, recipe, matrix = prepared(200, 5, scale="minmax", log=["x0"])
-    view = display_axes(recipe, matrix, names)
+    _, data, matrix = prepared(200, 5, scale="minmax", log=["x0"])
+    view = display_axes(data, names)
     np.testing.assert_allclose(view.project(view.unproject([[3, 40]])), [[3, 40]])
     np.testing.assert_allclose(view.unproject(view.project([matrix.mean(0)])), [matrix.mean(0)])
 
@@ -50,7 +52,7 @@ def test_point_placed_by_hand_is_drawn_where_it_was_put(names):
 @pytest.mark.parametrize("names", [["x9", "x0"], ["x0", "x0"], [], ["x0", "x1", "x2", "x3"]])
 def test_bad_axes_are_refused(names):
     with pytest.raises(BadInput, match="Choose"):
-        display_axes(*prepared(20, 5)[1:], names)
+        display_axes(prepared(20, 5)[1], names)
 
 
 def test_small_group_is_drawn_despite_a_larger_one_farther_out():

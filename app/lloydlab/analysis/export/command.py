@@ -53,6 +53,14 @@ def command(clustering: Clustering, file_name: str, options: ReadOptions | None 
     )
 
 
+def promise(clustering: Clustering) -> str:
+    """What the command gives."""
+    if clustering.step.search_stopped:
+        return "The search was stopped early. This command runs it in full, so its clusters may differ"
+    beside = f", with the download {ROWS_FILE} beside the file" * needs_rows_file(clustering.settings)
+    return f"This command gives the same clusters{beside}"
+
+
 def needs_rows_file(settings: PreparationSettings) -> bool:
     return len(settings.exclude_rows) + len(settings.only_rows) > MAX_ROW_NUMBERS
 

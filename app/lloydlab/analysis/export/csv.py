@@ -10,7 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lloydlab.analysis.clustering import Clustering, Labelled
+from lloydlab.analysis.explain.distances import distances_at, names_of_rows, step_name
 from lloydlab.analysis.export.columns import blocks, joined, sheet, unused_names
+from lloydlab.engine.assignment import nearest
 from lloydlab.tables import Reading, Recipe
 from lloydlab.tables.cells import Cells, Flags, Floats, as_typed, bytes_of, from_numpy, from_texts, is_text
 
@@ -75,6 +77,16 @@ def history_csv(clustering: Clustering) -> Iterator[bytes]:
     }
     features = _in_units(clustering.recipe, np.concatenate([step.centroids for step in steps]))
     return _small_csv(clustering, [*unused_names(list(own), names), *names], [*own.values(), *features])
+
+
+def distances_csv(clustering: Clustering) -> Iterator[bytes]:
+    """A line for each row at each iteration up to this one, with its distance to every centroid."""
+    steps, names = clustering.history, names_of_rows(clustering)
+    found = np.concatenate([distances_at(clustering, step) for step in steps])
+    labels = np.concatenate([nearest(clustering.points, step.centroids) for step in steps])
+    headers = ["step", "row", *(f"distance to {name}" for name in clustering.names), "cluster"]
+    titles = [step_name(step) for step in steps for _ in names]
+    return _small_csv(clustering, headers, [titles, names * len(steps), *found.T, labels + 1])
 
 
 def _disarmed(text: Cells, dialect: Dialect, suspects: Flags | None = None) -> Cells:

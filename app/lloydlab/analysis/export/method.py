@@ -65,7 +65,7 @@ def facts(clustering: Clustering) -> list[tuple[str, str]]:
         ("Preparation", " ".join([notes.preparation(recipe), *notes.changes_in_words(recipe.changes)])),
         ("Blanks", "; ".join([recipe.blanks, *fills])),
         ("Start", plan.init if isinstance(plan.init, str) else "given centroids"),
-        ("Search", plan.search),
+        ("Search", plan.search + ", stopped early by hand" * step.search_stopped),
         ("Seed", str(plan.seed)),
         ("Run", f"At iteration {step.iteration} it {notes.STOPS[step.stop_reason]}. {limits}"),
         ("Cost", f"{number(step.cost, 7)}, the sum of squared distances from each row to its centroid, after scaling"),
@@ -137,6 +137,7 @@ def _run(clustering: Clustering) -> list[str]:
         if clustering.recipe.width == 1
         else ("further starts, centroid swaps (Fränti, 2018) and single-point moves (Hartigan, 1975)")
     )
+    how += ", and stopped that search early" * step.search_stopped
     return found + [f"We then searched for a lower sum of squares by {how}."] * (plan.search != "none")
 
 

@@ -7,7 +7,7 @@ from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain import distribution, profile, rules, summaries
 from lloydlab.analysis.explain.images import pictures
 from lloydlab.analysis.export import method
-from lloydlab.analysis.export.command import ROWS_FILE, command, needs_rows_file
+from lloydlab.analysis.export.command import command, promise
 from lloydlab.analysis.export.context import Context
 from lloydlab.analysis.plotting import figures, palette, scatter, slide
 from lloydlab.analysis.validate.silhouette import silhouette
@@ -50,7 +50,7 @@ def report(clustering: Clustering, context: Context) -> Iterator[bytes]:
         references=method.references(paragraph),
         facts=method.facts(clustering),
         command=context.file_name and command(clustering, context.file_name, context.read),
-        rows_file=needs_rows_file(clustering.settings) and ROWS_FILE,
+        promise=promise(clustering),
         profile=columns,
         rules=rules.rules(clustering),
         figures={name: chart.figure() | {"saved": chart.saved} for name, chart in charts.items()},

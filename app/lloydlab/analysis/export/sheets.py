@@ -7,7 +7,7 @@ from lloydlab.analysis.explain.flags import as_flag, yes_level
 from lloydlab.analysis.explain.profile import ColumnProfile, Typical, column_profiles, ranking
 from lloydlab.analysis.explain.summaries import summaries
 from lloydlab.analysis.export import method
-from lloydlab.analysis.export.command import command
+from lloydlab.analysis.export.command import command, promise
 from lloydlab.analysis.export.context import Context
 from lloydlab.analysis.export.xlsx import Cell, Day, Share, Sheet, rows_xlsx
 
@@ -67,6 +67,6 @@ def _value(cell: Typical, field: str, kind: type) -> Cell:
 def _method(clustering: Clustering, context: Context) -> Sheet:
     paragraph = method.paragraph(clustering, None, None)
     facts = [("File", context.title), ("In short", paragraph), *method.facts(clustering)]
-    facts += [("Command", command(clustering, context.file_name, context.read))] if context.file_name else []
+    facts += [(promise(clustering), command(clustering, context.file_name, context.read))] if context.file_name else []
     facts += [("Reference", reference) for reference in method.references(paragraph)]
     return Sheet("Method", ["Step", "What was done"], [list(fact) for fact in facts])

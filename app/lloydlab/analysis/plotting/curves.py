@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 
 from lloydlab.analysis.choose_k.choice import MEASURES, Choice
+from lloydlab.analysis.explain.distances import step_name
 from lloydlab.analysis.plotting.chart import Chart, Json, guide, named_axis
+from lloydlab.analysis.plotting.palette import colour
 from lloydlab.analysis.validate.compare_starts import Comparison
 from lloydlab.engine.plan import Step
 from lloydlab.formatting import number, percent
+
+N_LABELS_ACROSS = 10
+NO_LOG = {"text": "No log: some values are not above 0", "xref": "paper", "yref": "paper", "x": 1, "y": 0.85}
 
 
 def elbow_chart(choice: Choice, k: int, measure: str = "cost", log: bool = False, numbered: bool = False) -> Chart:
@@ -17,8 +22,11 @@ def elbow_chart(choice: Choice, k: int, measure: str = "cost", log: bool = False
     hovers = [f"K = {each}: {text}" for each, text in zip(ks, texts.get(measure, []), strict=False)]
     data = _curve(MEASURES[measure], ks, values, hovers, k)
     if numbered:
-        order = [f"#{choice.probes.index(each) + 1}" for each in ks]
-        data[0] |= {"mode": "lines+markers+text", "text": order, "textposition": "top right"}
+        data[0] |= {"mode": "lines+markers+text", "text": _order_labels(choice), "textposition": "top right"}
+        data[0]["hovertext"] = [
+            f"{text} (#{choice.probes.index(each) + 1})" for each, text in zip(ks, hovers, strict=False)
+        ]
+    is_log = log and all(value is None or value > 0 for value in values)
     if is_gap := measure == "gap":
         data[0]["error_y"] = {"array": choice.curves.get("gap_error", []), "thickness": 1}
     marked = list(filter(None, [choice.gap_k if is_gap else choice.recommended_k]))
@@ -32,13 +40,22 @@ def elbow_chart(choice: Choice, k: int, measure: str = "cost", log: bool = False
     }
     layout = {
         "xaxis": _whole_axis("K", 1, max(ks[-1], 2)),
-        "yaxis": {"title": {"text": MEASURES[measure]}, "type": "log" if log else "linear", "rangemode": "tozero"},
+        "yaxis": {"title": {"text": MEASURES[measure]}, "type": "log" if is_log else "linear", "rangemode": "tozero"},
         "shapes": list(map(guide, marked)),
-        "annotations": [label | {"x": x} for x in marked],
+        "annotations": [label | {"x": x} for x in marked] + [NO_LOG] * (log and not is_log),
         "hovermode": "x",
     }
     rows = [[str(each), *own] for each, *own in zip(ks, *texts.values(), strict=True)]
     return Chart(f"{MEASURES[measure]} against K", data, layout, ["K", *(MEASURES[name] for name in measures)], rows)
+
+
+def _order_labels(choice: Choice) -> list[str]:
+    """The order in which each K was tried, unless its label would run into that of an earlier one."""
+    labels: dict[int, str] = {}
+    for place, k in enumerate(choice.probes, 1):
+        if all(abs(k - other) * N_LABELS_ACROSS >= choice.ks[-1] for other in labels):
+            labels[k] = f"#{place}"
+    return [labels.get(k, "") for k in choice.ks]
 
 
 def cost_chart(steps: Sequence[Step], halves: bool = False, midway: bool = False) -> Chart:
@@ -47,18 +64,27 @@ def cost_chart(steps: Sequence[Step], halves: bool = False, midway: bool = False
     for step in steps:
         if halves and step.moved_cost is not None and step.stop_reason != "search":
             points.append((step.iteration - 0.5, step.moved_cost, "Centroids moved"))
-        points.append((step.iteration, step.cost, f"Iteration {step.iteration}"))
+        points.append((step.iteration, step.cost, step_name(step)))
     points = points[:-1] if midway else points
     places, costs = [point[0] for point in points], [point[1] for point in points]
     data = _curve(
         "Cost", places, costs, [f"{text}: {number(cost)}" for _, cost, text in points], max(places, default=0)
     )
-    layout = {
+    layout: Json = {
         "xaxis": _whole_axis("Iteration", 0, max(steps[-1].iteration, 5)),
         "yaxis": {"title": {"text": "Cost"}, "rangemode": "normal" if len(points) > 1 else "tozero"},
         "hovermode": "x",
     }
     rows = [[str(s.iteration), number(s.moved_cost), number(s.cost), number(s.n_changed)] for s in steps]
+    if midway:
+        rows[-1][2:] = "–", "–"
+    elif steps[-1].stop_reason == "search":
+        rows[-1][:2] = "Search", "–"
+        data[0] |= {"x": places[:-1], "y": costs[:-1]}
+        jump = {"name": "Search", "x": places[-2:], "y": costs[-2:], "mode": "lines+markers", "line": {"dash": "dot"}}
+        data.append(jump | {"hovertext": data[0]["hovertext"][-2:], "hoverinfo": "text"})
+        data[-1]["marker"] = {"color": colour(1), "size": [0, 7]}
+        layout["annotations"] = [{"x": places[-1], "y": costs[-1], "text": "Search", "xanchor": "right", "xshift": -10}]
     return Chart("Cost by iteration", data, layout, ["Iteration", "After moving centroids", "Cost", "Rows moved"], rows)
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from flask import Response
+
 from lloydlab.analysis.explain.notes import rollup_in_words
 from lloydlab.settings.fields import Checked
 from lloydlab.settings.shaping import RollupSettings
@@ -13,6 +15,8 @@ from lloydlab.web.uploads import uploaded
 from lloydlab.workspace import datasets, limits, owners, samples
 from lloydlab.workspace.datasets import Dataset
 
+SVG = "image/svg+xml"
+
 
 @dataclass(frozen=True, kw_only=True)
 class DescribedDataset(Summary, Dataset):
@@ -21,6 +25,18 @@ class DescribedDataset(Summary, Dataset):
     repeats: Repeats | None
     """An ID that several rows share, by which the table could be rolled up."""
     rollup_line: str | None
+
+
+@dataclass(frozen=True)
+class ListedDataset(Dataset):
+    visited_at: float
+    """When one of its sessions was last open."""
+
+
+@dataclass(frozen=True)
+class Revoking(Checked):
+    token: str | None = None
+    """Only this one."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +76,10 @@ def upload_dataset(form: ReadOptions) -> DescribedDataset:
 
 
 @route("GET", "/datasets")
-def list_datasets() -> list[Dataset]:
+def list_datasets() -> list[ListedDataset]:
     """Your datasets, the newest first."""
-    return datasets.owned(store(), owner())
+    visits = datasets.visits(store(), owner())
+    return [ListedDataset(**vars(each), visited_at=visits.get(each.id, 0)) for each in datasets.owned(store(), owner())]
 
 
 @route("GET", "/datasets/<id>")
@@ -109,6 +126,12 @@ def list_samples() -> list[samples.Sample]:
     return list(samples.catalogue().values())
 
 
+@route("GET", "/samples/<name>/picture.svg", media_type=SVG)
+def draw_sample(name: str) -> Response:
+    """A small picture of a sample's rows."""
+    return Response(samples.picture(samples.find(name).path), mimetype=SVG, headers={"Cache-Control": "max-age=3600"})
+
+
 @route("POST", "/samples/<name>", 201)
 def take_sample(name: str) -> DescribedDataset:
     """Your own copy of a sample, as a dataset."""
@@ -123,6 +146,6 @@ def issue_token() -> Token:
 
 
 @route("DELETE", "/tokens", 204)
-def revoke_tokens() -> None:
+def revoke_tokens(body: Revoking) -> None:
     """Revoke your tokens, except the one that this request came with."""
-    owners.revoke(store(), owner(), keep=credential())
+    owners.revoke(store(), owner(), credential(), body.token)

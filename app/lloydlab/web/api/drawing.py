@@ -1,17 +1,19 @@
 """What the page needs to draw a session and to edit its start."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import Field
 
 from lloydlab.analysis.plotting.colouring import Colouring
 from lloydlab.analysis.plotting.scatter import Scene
 from lloydlab.engine.plan import STARTS
 from lloydlab.settings.clustering import StartName
-from lloydlab.settings.fields import Checked
 from lloydlab.web.api.sessions import viewed
 from lloydlab.web.guards import store
 from lloydlab.web.routing import Count, route
 from lloydlab.workspace import drawing, stepping
-from lloydlab.workspace.drawing import Frame, View
+from lloydlab.workspace.drawing import Edit, Frame, Placed, View
 
 
 @dataclass(frozen=True)
@@ -31,18 +33,11 @@ class PositionsQuery(View):
 
 
 @dataclass(frozen=True)
-class Placement(Checked):
+class Placement(Edit):
     iteration: Count = 0
     axes: list[str] = field(default_factory=list)
-    cluster: int | None = None
-    """The centroid to move or remove. Without it, one is added."""
-    at: list[float] | None = None
-    """Where it goes, on the flat view's axes. Without it, it is removed."""
-
-
-@dataclass(frozen=True)
-class Placed:
-    centroids: list[list[float]]
+    edits: Annotated[list[Edit], Field(max_length=5000)] = field(default_factory=list)
+    """Several, in turn, in place of the one."""
 
 
 @route("GET", "/starts")
@@ -78,7 +73,7 @@ def get_positions(id: str, query: PositionsQuery) -> Scene | None:
 
 @route("POST", "/sessions/<id>/placements")
 def place_centroid(id: str, body: Placement) -> Placed:
-    """An iteration's centroids with one added, moved or removed, to give as a new session's `init`."""
+    """An iteration's centroids with some added, moved or removed, to give as a new session's `init` and `scaled`."""
     session = viewed(id)
     step = stepping.iteration(store(), session, body.iteration)
-    return Placed(drawing.place(store(), session, View(body.axes, True), step, body.cluster, body.at).tolist())
+    return drawing.place(store(), session, View(body.axes, True), step, body.edits or [body])

@@ -8,7 +8,7 @@ from lloydlab.web.api.results import IterationQuery
 from lloydlab.web.api.sessions import viewed
 from lloydlab.web.guards import owner, store
 from lloydlab.web.routing import route
-from lloydlab.workspace import datasets, elbows, jobs, matrices, stepping, tasks
+from lloydlab.workspace import datasets, elbows, jobs, maps, matrices, stepping, tasks
 from lloydlab.workspace.jobs import Job, ListedJob
 
 
@@ -22,6 +22,8 @@ class JobQuery(Checked):
 class Starting(Checked):
     keep: bool = True
     """Go on when nobody is watching. If false, the job rests from a few seconds after the last request for it."""
+    restart: bool = True
+    """Start an elbow or a map again if it was cancelled. If false, the cancelled job is given."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ def start_elbow(id: str, query: Starting, body: TableElbowSettings) -> Job:
     The result has `ks`, `costs` and the suggested `k`. It fills in while the job runs.
     """
     dataset = datasets.find(store(), id, owner())
-    return elbows.start(store(), dataset.id, matrices.add_recipe(store(), dataset.id, body), body, query.keep)
+    return elbows.start(
+        store(), dataset.id, matrices.add_recipe(store(), dataset.id, body), body, query.keep, query.restart
+    )
 
 
 @route("POST", "/sessions/<id>/elbow", 202)
@@ -50,7 +54,14 @@ def start_session_elbow(id: str, query: Starting, body: ElbowOptions) -> Job:
     """The elbow for a session's features, preparation and seed."""
     session = viewed(id)
     settings = ElbowSettings(**vars(body), seed=session.settings.seed)
-    return elbows.start(store(), session.dataset_id, session.recipe_id, settings, query.keep)
+    return elbows.start(store(), session.dataset_id, session.recipe_id, settings, query.keep, query.restart)
+
+
+@route("POST", "/sessions/<id>/map", 202)
+def start_map(id: str, query: Starting) -> Job:
+    """Draw the t-SNE map of a session's recipe. A view with `map` then shows it."""
+    session = viewed(id)
+    return jobs.submit(store(), session.dataset_id, maps.task_for(session), keep=query.keep, restart=query.restart)
 
 
 @route("POST", "/sessions/<id>/finish", 202)

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from lloydlab.analysis.clustering import Clustering
-from lloydlab.analysis.explain import distribution, outcome, profile, rows, rules, summaries
+from lloydlab.analysis.explain import distances, distribution, outcome, profile, rows, rules, summaries
 from lloydlab.analysis.export import command
 from lloydlab.analysis.validate import crosstab, silhouette
 from lloydlab.errors import BadInput
@@ -15,7 +15,7 @@ from lloydlab.web.api import shaping  # noqa: F401
 from lloydlab.web.api.sessions import viewed, viewed_dataset
 from lloydlab.web.guards import store
 from lloydlab.web.routing import Count, route
-from lloydlab.workspace import datasets, iterations, sessions, stepping
+from lloydlab.workspace import datasets, iterations, names, sessions, stepping
 
 Limit = Annotated[int, Field(ge=1, le=1000)]
 
@@ -71,13 +71,15 @@ class CrossQuery(IterationQuery):
 @dataclass(frozen=True)
 class Command:
     command: str
+    promise: str
     needs: str | None
     """A download that must lie beside the file, under that name."""
 
 
 def result(key: str, at: IterationQuery) -> Clustering:
     session = viewed(key)
-    return iterations.clustering(store(), session, stepping.iteration(store(), session, at.n))
+    step = stepping.iteration(store(), session, at.n)
+    return iterations.clustering(store(), session, step).named(names.at(store(), session, step))
 
 
 @route("GET", "/sessions/<id>/clusters")
@@ -136,6 +138,12 @@ def list_groupings(id: str) -> list[str]:
     return crosstab.groupings(sessions.prepared(store(), viewed(id)).table)
 
 
+@route("GET", "/sessions/<id>/distances")
+def get_distances(id: str, query: IterationQuery) -> distances.Distances:
+    """For a small table, each row's distance to every centroid."""
+    return distances.distances(result(id, query))
+
+
 @route("GET", "/sessions/<id>/examples")
 def get_examples(id: str, query: IterationQuery) -> rows.Examples:
     """Each cluster's most typical and most outlying rows."""
@@ -163,4 +171,4 @@ def get_command(id: str, query: IterationQuery) -> Command:
     """The shell command that gives the same clusters from the same file."""
     dataset, found = viewed_dataset(id), result(id, query)
     line = command.command(found, datasets.file_name(store(), dataset), dataset.options)
-    return Command(line, command.ROWS_FILE if command.needs_rows_file(found.settings) else None)
+    return Command(line, command.promise(found), command.ROWS_FILE if command.needs_rows_file(found.settings) else None)

@@ -1,18 +1,21 @@
 """Sessions, their iterations and their shared links."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
 
 from lloydlab.analysis.explain.notes import changes_in_words, preparation, treatments
 from lloydlab.analysis.plotting.chart import escape_plotly
 from lloydlab.engine.bound import can_prove
 from lloydlab.engine.plan import StepFacts
-from lloydlab.settings.clustering import Settings
+from lloydlab.settings.clustering import Settings, WhichIteration
 from lloydlab.settings.fields import Checked
 from lloydlab.tables import Changes
 from lloydlab.web.api.datasets import DescribedDataset, described
 from lloydlab.web.guards import owner, store
 from lloydlab.web.routing import Name, route
-from lloydlab.workspace import datasets, elbows, matrices, sessions, stepping
+from lloydlab.workspace import datasets, elbows, matrices, names, runs, sessions, stepping
 from lloydlab.workspace.sessions import Session
 
 
@@ -30,8 +33,12 @@ class DescribedSession(Settings):
     """Sessions with the same one cluster the same matrix."""
     name: str
     cluster_names: list[str]
+    naming: sessions.Naming
+    """With "before_search", a name goes through the search only if most of its rows stay together."""
+    is_starred: bool
+    place: str
     plot_names: list[str]
-    """The same, escaped for Plotly."""
+    """The clusters' names, escaped for Plotly."""
     changes: Changes
     preparation: str
     """What preparing did to the table, in a line."""
@@ -44,16 +51,42 @@ class DescribedSession(Settings):
 
 
 @dataclass(frozen=True)
-class Names(Checked):
-    name: Name | None = None
-    cluster_names: list[Name] | None = None
+class Reusing(Checked):
+    reuse: bool = False
+    """Give a session with equal settings, if the dataset has one."""
 
 
 @dataclass(frozen=True)
-class ListedSession:
-    id: str
+class Amendment(WhichIteration):
+    name: Name | None = None
+    cluster_names: list[Name] | None = None
+    """All of them, for every iteration."""
+    names: dict[int, Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]] = field(
+        default_factory=dict
+    )
+    """Some of them, by cluster, as they are seen at `iteration`. An empty one goes back to the usual."""
+    is_starred: bool | None = None
+    place: Annotated[str, Field(pattern=r"^(\?[ -~]*)?$", max_length=8000)] | None = None
+    """The query of the page's address, where the dataset will open next."""
+
+
+@dataclass(frozen=True)
+class Source(Checked):
+    session: str = ""
+
+
+@dataclass(frozen=True)
+class Deleting(Checked):
+    unless_kept: bool = False
+    """Leave it if it is named, starred or shared."""
+
+
+@dataclass(frozen=True)
+class Link:
+    session_id: str
+    file_id: str
     title: str
-    is_shared: bool
+    share: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,22 +110,29 @@ def _own(key: str) -> Session:
 
 
 @route("POST", "/sessions", 201)
-def create_session(body: NewSession) -> DescribedSession:
+def create_session(query: Reusing, body: NewSession) -> DescribedSession:
     """Start a run of k-means on a dataset.
 
     Without `k` or centroids, the answer waits for an elbow to choose K.
     """
     settings = replace(body, k=elbows.k_for(store(), datasets.find(store(), body.dataset_id, owner()).id, body))
-    return get_session(sessions.create(store(), body.dataset_id, settings, body.name or "").id)
+    return _described(sessions.create(store(), body.dataset_id, settings, body.name or "", query.reuse).id)
 
 
 @route("GET", "/sessions/<id>")
-def get_session(id: str) -> DescribedSession:
+def get_session(id: str, query: WhichIteration) -> DescribedSession:
     """A session's settings and names.
 
     Here and in every request that only looks at a session, a shared link's key can stand for the id.
     """
+    return _described(id, query.iteration)
+
+
+def _described(id: str, iteration: int | None = None) -> DescribedSession:
     session = viewed(id)
+    own = session.cluster_names
+    if iteration is not None:
+        own = names.with_defaults(names.at(store(), session, stepping.iteration(store(), session, iteration)))
     dataset = datasets.find(store(), session.dataset_id, None)
     recipe = matrices.recipe(store(), dataset.id, session.recipe_id)
     is_owner = (session.id, session.owner) == (id, owner())
@@ -102,8 +142,11 @@ def get_session(id: str) -> DescribedSession:
         dataset_id=dataset.id,
         recipe_id=session.recipe_id,
         name=session.name,
-        cluster_names=session.cluster_names,
-        plot_names=list(map(escape_plotly, session.cluster_names)),
+        cluster_names=own,
+        naming=session.naming,
+        is_starred=session.is_starred,
+        place=session.place if is_owner else "",
+        plot_names=list(map(escape_plotly, own)),
         changes=recipe.changes,
         preparation=" ".join([preparation(recipe), *changes_in_words(replace(recipe.changes, n_clipped=0))]),
         treatments=treatments(recipe),
@@ -114,10 +157,15 @@ def get_session(id: str) -> DescribedSession:
 
 
 @route("GET", "/datasets/<id>/sessions")
-def list_sessions(id: str) -> list[ListedSession]:
+def list_sessions(id: str) -> list[runs.Run]:
     """A dataset's sessions, the newest first."""
-    found = sessions.of_dataset(store(), datasets.find(store(), id, owner()).id)
-    return [ListedSession(session.id, session.title, session.share is not None) for session in found]
+    return runs.of_dataset(store(), datasets.find(store(), id, owner()).id)
+
+
+@route("GET", "/sessions/<id>/score")
+def get_score(id: str) -> runs.Score | None:
+    """The finished run's variance explained and mean silhouette."""
+    return runs.score(store(), viewed(id))
 
 
 @route("GET", "/sessions/<id>/dataset")
@@ -127,30 +175,53 @@ def get_session_dataset(id: str) -> DescribedDataset:
 
 
 @route("PATCH", "/sessions/<id>")
-def rename_session(id: str, body: Names) -> DescribedSession:
-    """Name a session or its clusters."""
-    sessions.rename(store(), _own(id), body.name, body.cluster_names)
-    return get_session(id)
+def amend_session(id: str, body: Amendment) -> DescribedSession:
+    """Name or star a session, name its clusters, or say where it was left."""
+    session = _own(id)
+    if body.cluster_names is not None:
+        names.replace_all(store(), session, body.cluster_names)
+    if body.names:
+        step = None if body.iteration is None else stepping.iteration(store(), session, body.iteration)
+        names.rename(store(), session, body.names, step)
+    if (body.name, body.is_starred, body.place) != (None, None, None):
+        sessions.amend(store(), session, body.name, body.is_starred, body.place)
+    return _described(id)
+
+
+@route("POST", "/sessions/<id>/inherited-names")
+def inherit_names(id: str, body: Source) -> DescribedSession:
+    """Let another session's names follow their rows to this one, if it has none."""
+    names.inherit(store(), _own(id), _own(body.session))
+    return _described(id)
 
 
 @route("DELETE", "/sessions/<id>", 204)
-def delete_session(id: str) -> None:
+def delete_session(id: str, query: Deleting) -> None:
     """Delete a session, and stop any work on it."""
-    sessions.delete(store(), _own(id))
+    if not (session := _own(id)).is_kept or not query.unless_kept:
+        sessions.delete(store(), session)
+
+
+@route("GET", "/links")
+def list_links() -> list[Link]:
+    """Your live read-only links."""
+    return [
+        Link(each.id, each.file_id, runs.title(each), each.share or "") for each in sessions.shared(store(), owner())
+    ]
 
 
 @route("POST", "/sessions/<id>/share")
 def share_session(id: str) -> DescribedSession:
     """Make a read-only link, /sessions/{share}. It reveals every row and column of the dataset."""
     sessions.share(store(), _own(id))
-    return get_session(id)
+    return _described(id)
 
 
 @route("DELETE", "/sessions/<id>/share")
 def unshare_session(id: str) -> DescribedSession:
     """Revoke the read-only link."""
     sessions.unshare(store(), _own(id))
-    return get_session(id)
+    return _described(id)
 
 
 @route("GET", "/sessions/<id>/iterations/<int:n>")

@@ -99,7 +99,7 @@ export function showColumn(column) {
     "small",
     "A weight of 3 makes it count as three columns would. A logarithm suits amounts with a long tail.",
   );
-  const isDerived = !state.picture.dataset.fileColumns.some((each) => each.name === name);
+  const isDerived = state.picture.dataset.derivedNames.includes(name);
   openDialog(
     name,
     h("p", origin && `It is ${origin}. `, `${caption}.`),

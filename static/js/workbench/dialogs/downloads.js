@@ -12,7 +12,7 @@ import { state, waitFor } from "../store/state.js";
 const path = (name) => `sessions/${state.picture.session.id}/${name}`;
 
 /** The button says that it is at work, and a second click does not start it again. */
-function fileLink(title, name, query, style = "") {
+export function fileLink(title, name, query, style = "") {
   const onclick = async (event) => {
     event.preventDefault();
     if (link.ariaDisabled) return;
@@ -29,7 +29,7 @@ function fileLink(title, name, query, style = "") {
 
 export async function showSlide(iteration) {
   const { place, dataset } = state.picture;
-  const query = { iteration, outcome: outcomeOf(state.picture), axes: place.axes };
+  const query = { iteration, outcome: outcomeOf(state.picture), axes: place.axes, map: state.picture.view.map };
   const chart = await waitFor(get(path("charts/slide"), query));
   const name = `${dataset.name.replace(/\.\w+$/, "")}-segments`;
   const size = { width: 1280, height: chart.height };
@@ -68,13 +68,12 @@ function showSql(iteration) {
 export function showDownloads({ step }) {
   const onScreen = h("input", { type: "checkbox", onchange: () => showCommand() });
   const iteration = () => (onScreen.checked ? step.iteration : null);
-  const query = () => ({ iteration: iteration(), outcome: outcomeOf(state.picture) });
+  const query = () => ({ iteration: iteration(), outcome: outcomeOf(state.picture), map: state.picture.view.map });
   const command = h("div.stack");
   const showCommand = latest(async (current) => {
     const found = await current(get(path("command"), { iteration: iteration() }));
-    const needs =
-      found.needs && h("p.row", fileLink(found.needs, found.needs, query), h("small", "Put this beside the file."));
-    fill(command, copyable("Command", found.command), needs);
+    const needs = found.needs && h("p", fileLink(found.needs, found.needs, query));
+    fill(command, h("h3", found.promise), copyable("Command", found.command), needs);
   });
   const [first, ...others] = declared.downloads.map(({ name, title, line }, i) => [
     fileLink(title, name, query, i ? "" : ".primary"),
@@ -89,7 +88,6 @@ export function showDownloads({ step }) {
     "Download",
     !step.last && h("label.row", onScreen, `Use iteration ${step.iteration}, as it is on screen, not the finished run`),
     h("div.downloads", first, others.slice(0, 2), more, others.slice(2)),
-    h("h3", "The command that gives the same clusters"),
     command,
   );
   showCommand();

@@ -2,11 +2,13 @@
 
 import { assignForm } from "../../lib/assign-form.js";
 import { latest, sleep } from "../../lib/async.js";
+import { declared } from "../../lib/declared.js";
 import { $, fill, h } from "../../lib/dom.js";
 import { go } from "../store/actions.js";
 import { state, update, watch } from "../store/state.js";
 import { isSegments } from "../store/url-state.js";
 import { comparePanel } from "./compare.js";
+import { distancesPanel } from "./distances.js";
 import { profilesPanel } from "./profiles.js";
 import { qualityPanel } from "./quality.js";
 import { rowsPanel } from "./rows.js";
@@ -19,6 +21,7 @@ const PANELS = {
   quality: { title: "Quality", build: qualityPanel },
   compare: { title: "Compare", build: comparePanel },
   assign: { title: "Assign a new file", build: assignPanel },
+  distances: { title: "Distances", build: distancesPanel, inSteps: true, maxRows: declared.max_distance_rows },
   starts: { title: "Compare starts", build: startsPanel, inSteps: true },
 };
 const NAMES = Object.keys(PANELS);
@@ -29,7 +32,8 @@ function assignPanel() {
   return element;
 }
 
-const tabsOf = ({ place }) => NAMES.filter((name) => isSegments(place) !== Boolean(PANELS[name].inSteps));
+const tabsOf = ({ place, scene }) =>
+  NAMES.filter((name) => isSegments(place) !== Boolean(PANELS[name].inSteps) && !(scene.n_rows > PANELS[name].maxRows));
 const tabOf = (picture) => tabsOf(picture).find((name) => name === picture.place.tab) ?? tabsOf(picture)[0];
 
 function isUpToDate({ subject, picture }) {
@@ -80,7 +84,7 @@ export function setUpPanels() {
   fill($("tabs"), NAMES.map(tabButton));
   new IntersectionObserver((entries) => update({ panelInView: entries.at(-1).isIntersecting })).observe($("panel"));
   const contents = Object.fromEntries(NAMES.map((name) => [name, PANELS[name].build()]));
-  watch([({ picture }) => tabOf(picture)], drawTabs);
+  watch([({ picture }) => tabOf(picture), "picture.scene"], drawTabs);
   watch(["subject.tab"], (tab) => fill($("panel"), contents[tab]));
   watch([(state) => !isUpToDate(state)], (ariaBusy) => Object.assign($("panel"), { ariaBusy }));
   watch([(state) => !isUpToDate(state) && state.panelInView && !state.playing, "picture"], follow);

@@ -43,7 +43,20 @@ function distribution({ result, chart }) {
   return chartSection(chart, { controls: select("Column", columns, result.name, (column) => pick({ column })) });
 }
 
+function texts(summaries, names) {
+  const rows = summaries.map(({ cluster, words, typical_texts }) => [
+    named(names, cluster),
+    h("span.wrap", words.join(", ")),
+    typical_texts.map((text) => h("q.wrap", text)),
+  ]);
+  const title = "Distinctive words and typical texts";
+  return (
+    summaries.some(({ words }) => words.length) && section(title, table(title, ["Segment", "Words", "Texts"], rows))
+  );
+}
+
 function rules({ rules, accuracy, n_sampled }, names) {
+  if (!rules.length) return null;
   const rows = rules.map((rule) => [
     named(names, rule.cluster),
     h("span.wrap", rule.text),
@@ -71,9 +84,12 @@ export function profilesPanel() {
   watch(["profile.value"], (profile) => {
     means.hidden = spread.hidden = profile?.result.n_columns === 0;
   });
-  const worth = h("div");
+  const [worth, words] = [h("div"), h("div.texts")];
+  watch(["summaries.value", "picture.session.cluster_names"], (found, names) =>
+    fill(words, found && texts(found, names)),
+  );
   watch(["outcome.value", "picture.session.cluster_names"], (found, names) =>
     fill(worth, found && outcome(found, names)),
   );
-  return [worth, means, h("div.halves", spread, thresholds)];
+  return [worth, words, means, h("div.halves", spread, thresholds)];
 }

@@ -2,7 +2,7 @@
 
 import { chartSection } from "../../lib/charts.js";
 import { $, h, quietButton } from "../../lib/dom.js";
-import { change, mayChange } from "../store/actions.js";
+import { change, go, mayChange } from "../store/actions.js";
 import { state } from "../store/state.js";
 import { jobPart, part } from "./parts.js";
 
@@ -10,7 +10,7 @@ function replay({ init, seed }) {
   if (!mayChange(state.picture)) return;
   $("dialog").close();
   scrollTo({ top: 0 });
-  change({ init, seed, loose: null, tight: null });
+  change({ init, seed, loose: null, tight: null }, { iteration: 0 });
 }
 
 function comparison(chart) {
@@ -29,5 +29,9 @@ export function startsPanel() {
   const request = ({ starts, subject }) =>
     starts?.result && { path: `jobs/${starts.id}/chart`, query: { session: subject.session.id } };
   const chart = part("starts", "startsChart", request, comparison);
-  return jobPart("starts", "Running each start many times", () => chart);
+  const offer = h(
+    "p",
+    h("button", { onclick: () => go({ tab: "starts" }, { replace: true }) }, "Run each start many times"),
+  );
+  return jobPart("starts", "Running each start many times", () => chart, offer);
 }

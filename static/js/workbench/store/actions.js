@@ -1,38 +1,63 @@
 // What the user can do to a run: go to another place, step, play, and change the settings.
 
 import { get, post, send } from "../../lib/api.js";
-import { latest } from "../../lib/async.js";
+import { latest, postponed, queue } from "../../lib/async.js";
 import { applies } from "../../lib/controls.js";
 import { declared } from "../../lib/declared.js";
 import { $, report } from "../../lib/dom.js";
+import { lastOpen } from "../../lib/runs.js";
+import { retry } from "./loads.js";
 import { keepSession, loadPicture, lookAhead } from "./picture.js";
 import { state, update, waitFor } from "./state.js";
-import { END, isSegments, linkTo, readPlace } from "./url-state.js";
+import { END, isSegments, LLOYDS_END, linkTo, readPlace } from "./url-state.js";
 
 const FIRST_K = 3;
+const SAVE_MILLISECONDS = 400;
+const inTurn = queue();
 
 /** The link to what is on screen, or to the same place under a shared key. */
 export const link = (changes) => linkTo({ ...state.picture.place, camera: state.camera, ...changes });
 
-/** Ask for another place. The picture changes only when all of it has arrived, and only if it is still wanted. */
+const saving = postponed(SAVE_MILLISECONDS);
+
+/** Put the place in the address bar and, so that the file reopens there, on the server. */
+function record(how) {
+  const { session } = state.picture;
+  if (link() !== location.href) history[how](null, "", link());
+  const place = location.search;
+  if (session.is_owner) saving.soon(() => send("PATCH", `sessions/${session.id}`, { place }).catch(() => {}));
+}
+
+export function fail(error, retry) {
+  update({ n_failures: state.n_failures + 1 });
+  report(error, retry);
+}
+
+/**
+ * Ask for another place. The picture changes only when all of it has arrived, and only if it is still wanted.
+ * Resolves to whether it has.
+ */
 export const go = latest(async (current, changes, { replace = false } = {}) => {
   const wanted = { ...state.place, ...changes };
+  if (wanted.session !== state.place?.session) saving.now();
   update({ place: wanted });
   try {
     const picture = await current(waitFor(loadPicture(wanted)));
     report(null);
     update({ place: picture.place, picture });
-    if (link() !== location.href) history[replace ? "replaceState" : "pushState"](null, "", link());
+    record(replace ? "replaceState" : "pushState");
     lookAhead(picture);
+    return true;
   } catch (error) {
     update({ place: state.picture?.place ?? wanted, playing: false });
-    report(error, () => go(wanted, { replace }));
+    if (!state.picture) throw error;
+    fail(error, () => go(wanted, { replace }));
   }
 });
 
 export function moveCamera(camera) {
   update({ camera });
-  history.replaceState(null, "", link());
+  record("replaceState");
 }
 
 export function goTo(iteration, options) {
@@ -45,7 +70,13 @@ export function showView(view, changes) {
   return go({ view, ...changes });
 }
 
-export const finish = () => goTo(END);
+export function finish() {
+  if (state.run?.status === "cancelled") retry("run");
+  if (!state.picture.step.stop_reason || state.place.midway) return goTo(LLOYDS_END);
+}
+
+export const search = () =>
+  state.picture.session.search === "none" ? change({ search: "quick" }, { iteration: END }) : goTo(END);
 
 export function next(options) {
   const { iteration, midway, halves, session } = state.place;
@@ -63,9 +94,11 @@ export function back() {
 
 export async function togglePlay() {
   if (state.playing) return update({ playing: false });
-  const first = state.picture.ended ? goTo(0) : next({ replace: true });
-  update({ playing: true });
-  await first;
+  update({ playing: "starting" });
+  const { step, place } = state.picture;
+  const isAtEnd = step.stop_reason && !place.midway;
+  const hasBegun = await (isAtEnd ? go({ iteration: 0, midway: place.halves }) : next({ replace: true }));
+  if (state.playing) update({ playing: Boolean(hasBegun) });
 }
 
 /** The session's settings, with the changes that are on their way. */
@@ -81,32 +114,57 @@ export const colourOf = (picture) => (isSegments(picture.place) ? columnOf(pictu
 /** Whoever follows a link to a sample may change it too: they get a copy of their own. */
 export const mayChange = ({ session, dataset }) => session.is_owner || dataset.sample != null;
 
-/** Resolves to whether it worked. */
-const startSession = latest(async (current, settings, place) => {
+/** The last session on screen that had names. */
+let named = null;
+
+const hasNames = ({ cluster_names }) => cluster_names.some((name, i) => name !== `Cluster ${i + 1}`);
+
+/** A run that was made before opens where it was left. Resolves to whether it worked. */
+const startSession = latest(async (current, settings, place, options) => {
   if (!settings?.features.length) return;
   const { session, dataset } = state.picture;
   try {
+    await current(saving.now());
     const { id } = session.is_owner ? dataset : await current(post(`samples/${dataset.sample}`));
-    const created = await current(waitFor(post("sessions", { dataset_id: id, ...settings })));
-    keepSession(created);
-    await current(go({ session: created.id, iteration: 0, midway: state.place.halves, ...place }));
+    const found = await current(waitFor(post("sessions", { dataset_id: id, ...settings }, { reuse: true })));
+    keepSession(found);
+    const { iteration } = found.id === session.id ? state.place : readPlace(found.place);
+    const midway = iteration === 0 && state.place.halves;
+    if (session.is_owner && hasNames(state.picture.session)) named = session;
+    const isShown = await current(go({ session: found.id, iteration, midway, ...place }, options));
     update({ draft: null });
-    return true;
+    if (isShown && !found.naming && named?.dataset_id === id) {
+      amend(found, "POST", "/inherited-names", { session: named.id }).catch(() => {});
+    }
+    return isShown;
   } catch (error) {
-    report(error);
     update({ draft: null });
+    fail(error);
   }
 });
 
-/** Start a session that differs from this one by `changes`. The old one stays, so Back undoes it. */
-export function change(changes, place = {}) {
-  update({ draft: { ...state.draft, ...changes, ...(changes.init && { scaled: false }) }, playing: false });
-  const [settings, isReshaped] = [settingsOf(state), "features" in state.draft];
-  if (Array.isArray(settings.init) && !changes.init && (isReshaped || "k" in state.draft)) settings.init = "k-means++";
+/** Equal settings open the same run, so features keep the table's order. */
+function inTableOrder(features) {
+  const places = new Map(state.picture.dataset.columns.map(({ name }, place) => [name, place]));
+  return features.toSorted((a, b) => (places.get(a) ?? places.size) - (places.get(b) ?? places.size));
+}
+
+/** Open the run that differs from this one by `changes`. The old one stays, so Back undoes it. */
+export function change(changes, place = {}, options = {}) {
+  update({ draft: { ...state.draft, ...(changes.init && { scaled: false }), ...changes }, playing: false });
+  const [settings, changed] = [settingsOf(state), Object.keys(state.draft)];
+  const isReshaped = changed.includes("features");
+  // Centroids in the scaled space mean nothing once the rows are prepared another way.
+  const isMoot =
+    isReshaped ||
+    settings.k !== settings.init.length ||
+    (settings.scaled && changed.some((name) => declared.preparation.includes(name)));
+  if (Array.isArray(settings.init) && isMoot) Object.assign(settings, { init: "k-means++", scaled: false });
+  if (isReshaped) settings.features = inTableOrder(settings.features);
   for (const setting of declared.forms.settings) if (!applies(setting, settings)) settings[setting.name] = null;
   // A lesson's line is no longer true of other settings, but the plot must not move under a hand that is placing.
   const view = { ...(state.editing ? { flat: true } : { sample: "" }), ...(isReshaped && { axes: [] }) };
-  return startSession(settings, { ...view, ...place });
+  return startSession(settings, { ...view, ...place }, options);
 }
 
 /** As `change`, from a dialog, which stays open with the reason if the change is refused. */
@@ -114,39 +172,39 @@ export async function changeAndClose(changes) {
   if (await change(changes)) $("dialog").close();
 }
 
-/** Change the session's names or its link, and show the result. */
-export async function amend({ id }, method, path, body) {
-  const session = await send(method, `sessions/${id}${path}`, body);
-  keepSession(session);
-  await go({}, { replace: true });
-  return session;
-}
+/** Change a session's names or its link, and show the result. Changes reach the server in the order they were made. */
+export const amend = ({ id }, method, path, body) =>
+  inTurn(async () => {
+    keepSession(await send(method, `sessions/${id}${path}`, body));
+    await go({}, { replace: true });
+  });
 
 /** A new table opens with a few clusters: fewer, if it has too few rows that differ. */
 async function firstSession(dataset_id, settings) {
   for (let k = FIRST_K; ; k--) {
     try {
-      return await post("sessions", { dataset_id, k, ...settings });
+      return await post("sessions", { dataset_id, k, ...settings }, { reuse: true });
     } catch (error) {
       if (error.status !== 422 || k === 1) throw error;
     }
   }
 }
 
-/** Open what the URL names: a session, a dataset's latest session, or a sample. */
+/** Open what the URL names: a session, a sample, or a dataset where it was left. */
 export const open = latest(async (current) => {
-  const place = readPlace();
   const [kind, name] = location.pathname.split("/").slice(-2);
+  let place = { session: name, ...readPlace(location.search) };
   startSession(null); // supersedes any that is being made
-  update({ playing: false, editing: false, draft: null, camera: state.camera || place.camera });
+  update({ playing: false, editing: false, draft: null });
   const listing = get("samples").then((samples) => update({ samples }));
   if (kind === "samples") {
     const [dataset] = await current(Promise.all([post(`samples/${name}`), listing]));
     const { id } = await current(firstSession(dataset.id, state.samples.find((sample) => sample.name === name).start));
     Object.assign(place, { session: id, sample: name });
   } else if (kind === "datasets") {
-    const [newest] = await current(get(`datasets/${name}/sessions`));
-    place.session = (newest ?? (await current(firstSession(name)))).id;
+    const run = lastOpen(await current(get(`datasets/${name}/sessions`))) ?? (await current(firstSession(name)));
+    place = { session: run.id, ...readPlace(location.search || run.place) };
   }
+  update({ camera: place.camera });
   await Promise.all([go(place, { replace: true }), listing]);
 });

@@ -24,26 +24,32 @@ export function keepLoaded(name, requestOf, pause = 0) {
 }
 
 /**
- * Keep `state[name]` as the job that a request `{ path, body, query }` starts for the session on screen. Sessions with
- * the same `key` share it. A job that is no longer wanted is cancelled, with `cancel` as that request's query.
+ * Keep `state[name]` as the job that a request `{ path, body, query }` starts for the session on screen, or for its own
+ * `session`. Sessions with the same `key` share it. A job that is no longer wanted is forgotten. One that the user has
+ * cancelled stays so, even through a reload, until it is retried.
  */
 export function keepJob(name, requestOf) {
   const inTurn = queue();
-  let cancel = null;
+  let forget = null;
+  let retried;
   const replace = async (request, session, isRunning) => {
-    if (isRunning) await cancel?.().catch(() => {});
-    const job = request ? await post(`sessions/${session.id}/${request.path}`, request.body, request.query) : null;
-    cancel = isActive(job) && session.is_owner ? () => send("DELETE", `jobs/${job.id}`, {}, request.cancel) : null;
+    if (isRunning) await forget?.().catch(() => {});
+    const query = { keep: false, restart: retried !== state.retries[name], ...request?.query };
+    retried = state.retries[name];
+    const job = request ? await post(`sessions/${session}/${request.path}`, request.body, query) : null;
+    const mayForget = isActive(job) && state.picture.session.is_owner;
+    forget = mayForget ? () => send("DELETE", `jobs/${job.id}`, {}, { forget: true }) : null;
     return job;
   };
   const follow = latest(async (current) => {
-    const [request, { session }, before] = [requestOf(state), state.picture, state[name]];
+    const [request, before] = [requestOf(state), state[name]];
+    const session = request?.session ?? state.picture.session.id;
     update({ [name]: request ? { status: "queued" } : null });
     try {
       update({ [name]: await current(inTurn(() => replace(request, session, isActive(before)))) });
       for (let pause = 40; isActive(state[name]); pause = Math.min(pause * 1.5, 400)) {
         await current(sleep(pause));
-        update({ [name]: await current(get(`jobs/${state[name].id}`, { session: session.id })) });
+        update({ [name]: await current(get(`jobs/${state[name].id}`, { session })) });
       }
     } catch (error) {
       update({ [name]: { status: "failed", error: error.message } });

@@ -6,6 +6,7 @@ export const state = {
   painted: null, // the picture on which the scatter has come to rest
   camera: "",
   n_waiting: 0,
+  n_failures: 0, // when it rises, controls go back to what is drawn
   playing: false,
   editing: false, // placing centroids by hand
   draft: null, // changes to the settings that have no session yet

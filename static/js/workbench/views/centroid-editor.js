@@ -1,52 +1,75 @@
-// Placing, dragging and removing centroids by hand on the flat plot. Each edit starts a session from those centroids.
+// Placing, dragging and removing centroids by hand on the flat plot. The handles move at once, and the run follows.
 
-import { post } from "../../lib/api.js";
-import { queue } from "../../lib/async.js";
-import { $, h, report } from "../../lib/dom.js";
+import { post, send } from "../../lib/api.js";
+import { latest, sleep } from "../../lib/async.js";
+import { $, fill, h } from "../../lib/dom.js";
+import { list } from "../../lib/format.js";
 import { colour } from "../../lib/palette.js";
 import { flatFrame } from "../../plots/scatter.js";
-import { change, go, mayChange } from "../store/actions.js";
+import { change, fail, go, mayChange } from "../store/actions.js";
 import { state, update, watch } from "../store/state.js";
 
 const NUDGES = { ArrowLeft: [-12, 0], ArrowRight: [12, 0], ArrowUp: [0, -12], ArrowDown: [0, 12] };
-const inTurn = queue();
+const KEY_MILLISECONDS = 500;
+const DOUBLE_MILLISECONDS = 400;
 const frame = () => flatFrame($("scatter"), state.painted.scene);
+const pixelOf = ({ clientX, clientY }) => [clientX, clientY];
+const isFar = (event, down) => Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > 4;
 
-/** With no `cluster`, add one at `at`; with no `at`, remove `cluster`. Edits queue, so quick clicks all count. */
-function edit(cluster, at) {
-  const apply = async () => {
-    const { session, step, place } = state.picture;
-    const body = { iteration: step.iteration, axes: place.axes, cluster, at };
-    const { centroids } = await post(`sessions/${session.id}/placements`, body);
-    await change({ init: centroids, k: centroids.length }, { midway: false });
-  };
-  inTurn(apply).catch((error) => {
-    report(error);
-    placeHandles();
-  });
+let pending = null; // the edits that have no run yet, the picture that they began on, and the positions that they give
+let nudged = null; // the session that the last arrow keys made, which the next ones replace
+
+const positions = () => pending?.positions ?? state.picture.step.positions;
+
+const startRun = latest(async (current, byKey) => {
+  await current(sleep(byKey ? KEY_MILLISECONDS : 0));
+  const { picture, edits } = pending;
+  const replace = byKey && nudged === picture.session.id;
+  try {
+    const body = { iteration: picture.step.iteration, axes: picture.place.axes, edits };
+    const { centroids, scaled } = await current(post(`sessions/${picture.session.id}/placements`, body));
+    const place = { iteration: 0, midway: false };
+    const isShown = await current(change({ init: centroids, scaled, k: centroids.length }, place, { replace }));
+    const isSpent = isShown && replace && nudged !== state.picture.session.id;
+    if (isSpent) send("DELETE", `sessions/${nudged}`, {}, { unless_kept: true }).catch(() => {});
+    nudged = isShown && byKey ? state.picture.session.id : null;
+  } catch (error) {
+    fail(error);
+  }
+  pending = null;
+  placeHandles();
+});
+
+/** With no `cluster`, add one at `pixel`; with no `pixel`, remove `cluster`. */
+function edit(cluster, pixel, byKey = false) {
+  const at = pixel && frame().valuesAt(pixel);
+  pending ??= { picture: state.picture, edits: [], positions: [...positions()] };
+  pending.edits.push({ cluster, at });
+  pending.positions.splice(cluster ?? Infinity, 1, ...(at ? [at] : []));
+  placeHandles();
+  startRun(byKey);
 }
-
-const add = (pixel) => edit(null, frame().valuesAt(pixel));
 
 function handle(cluster) {
   const button = h("button.handle", { ariaLabel: `Centroid ${cluster + 1}`, style: { borderColor: colour(cluster) } });
-  const drop = (pixel) => edit(cluster, frame().contains(pixel) ? frame().valuesAt(pixel) : null);
+  let tappedAt = -Infinity;
   button.onpointerdown = (down) => {
-    const far = (event) => Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > 3;
     button.setPointerCapture(down.pointerId);
-    button.onpointermove = (event) => far(event) && put(button, [event.clientX, event.clientY]);
+    button.onpointermove = (event) => isFar(event, down) && put(button, pixelOf(event));
     button.onpointerup = (event) => {
+      const isDouble = event.timeStamp - tappedAt < DOUBLE_MILLISECONDS;
       button.onpointermove = button.onpointerup = null;
-      if (far(event)) drop([event.clientX, event.clientY]);
+      tappedAt = isDouble || isFar(event, down) ? -Infinity : event.timeStamp;
+      if (isFar(event, down)) edit(cluster, frame().contains(pixelOf(event)) ? pixelOf(event) : null);
+      else if (isDouble) edit(cluster, null);
     };
   };
-  button.ondblclick = () => edit(cluster, null);
   button.onkeydown = (event) => {
-    const [x, y] = frame().pixelOf(state.picture.step.positions[cluster]);
+    const [x, y] = frame().pixelOf(positions()[cluster]);
     const [dx, dy] = NUDGES[event.key] ?? [];
     if (event.key === "Delete" || event.key === "Backspace") edit(cluster, null);
     else if (dx === undefined) return;
-    else if (frame().contains([x + dx, y + dy])) drop([x + dx, y + dy]);
+    else if (frame().contains([x + dx, y + dy])) edit(cluster, [x + dx, y + dy], true);
     event.preventDefault();
   };
   return button;
@@ -58,27 +81,41 @@ function put(button, [x, y]) {
 }
 
 function placeHandles() {
-  const { editing, painted } = state;
-  const positions = editing && painted?.scene.axes.length < 3 ? painted.step.positions : [];
-  const [handles, flat] = [$("handles"), positions.length > 0 && frame()];
-  while (handles.children.length > positions.length) handles.lastChild.remove();
-  for (const [i, position] of positions.entries()) {
+  const shown = state.editing && state.painted?.scene.axes.length < 3 ? positions() : [];
+  const [handles, flat] = [$("handles"), shown.length > 0 && frame()];
+  while (handles.children.length > shown.length) handles.lastChild.remove();
+  for (const [i, position] of shown.entries()) {
     put(handles.children[i] ?? handles.appendChild(handle(i)), flat.pixelOf(position));
   }
 }
 
+function hiddenWords({ features }, { axes }) {
+  const hidden = features.filter((name) => !axes.some((axis) => axis.name === name));
+  if (!hidden.length || features.length <= axes.length) return "";
+  const which =
+    hidden.length > 2
+      ? "What is not drawn counts"
+      : `${list(hidden)} ${hidden.length > 1 ? "are" : "is"} not drawn, but count${hidden.length > 1 ? "" : "s"}`;
+  return `${which} too: a new centroid sits at the mean there.`;
+}
+
 export function setUpEditor() {
   $("edit").onclick = async () => {
-    if (state.picture.scene.axes.length === 3) await go({ flat: true, axes: state.place.axes.slice(0, 2) });
-    update({ editing: !state.editing, playing: false });
+    const { scene, view } = state.picture;
+    if (scene.axes.length === 3 || view.map) await go({ flat: true, map: false, axes: state.place.axes.slice(0, 2) });
+    update({ editing: !state.editing, playing: false, picked: null });
   };
-  $("scatter").addEventListener("click", ({ clientX, clientY, detail }) => {
-    const isFirstClick = detail < 2;
-    if (state.editing && isFirstClick && frame().contains([clientX, clientY])) add([clientX, clientY]);
-  });
+  // Not on a click, which Plotly sends a second time for a tap.
+  $("scatter").onpointerdown = (down) => {
+    $("scatter").onpointerup = (up) => {
+      $("scatter").onpointerup = null;
+      if (state.editing && !down.button && !isFar(up, down) && frame().contains(pixelOf(up))) edit(null, pixelOf(up));
+    };
+  };
   new ResizeObserver(() => state.editing && setTimeout(placeHandles)).observe($("scatter"));
-  $("add-centroid").onclick = () => add(frame().middle);
+  $("add-centroid").onclick = () => edit(null, frame().middle);
   watch(["painted", "editing"], placeHandles);
+  watch(["picture.session", "picture.scene"], (session, scene) => fill($("not-drawn"), hiddenWords(session, scene)));
   watch([({ picture }) => mayChange(picture), "editing"], (mayEdit, editing) => {
     Object.assign($("edit"), { hidden: !mayEdit, ariaPressed: editing });
     [$("editor").hidden, $("caption").hidden] = [!editing, editing];

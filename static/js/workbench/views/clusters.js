@@ -1,59 +1,46 @@
 // A card for each cluster: its mark, its name, its size, what sets it apart and, among the segments, what it is worth.
 
-import { queue } from "../../lib/async.js";
 import { labelled } from "../../lib/controls.js";
 import { $, fill, h, openDialog, quietButton, select } from "../../lib/dom.js";
 import { counted, number, percent } from "../../lib/format.js";
 import { colour, mark } from "../../lib/palette.js";
 import { showSlide } from "../dialogs/downloads.js";
-import { amend, go, mayChange, outcomeOf } from "../store/actions.js";
+import { go, mayChange, outcomeOf } from "../store/actions.js";
 import { keepLoaded } from "../store/loads.js";
 import { keepOnly, membersOf, setAside } from "../store/rows.js";
 import { state, update, watch } from "../store/state.js";
 import { isSegments } from "../store/url-state.js";
+import { nameField, rename, showName } from "./name-field.js";
 
 const SETTLE_MILLISECONDS = 120;
 const N_SHOWN = 12;
-const inTurn = queue();
 
 const usualName = (cluster) => `Cluster ${cluster + 1}`;
-const fields = () => [...$("clusters").querySelectorAll("textarea")];
 
-function card(session, cluster) {
-  const name = h("textarea.grow", {
-    ariaLabel: `Name of cluster ${cluster + 1}`,
-    title: "Rename",
-    rows: 1,
-    maxLength: 200,
-    spellcheck: false,
-    value: session.cluster_names[cluster],
-    readOnly: !session.is_owner,
-    onchange: rename,
-    onkeydown: (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
-      event.preventDefault();
-      rename();
-    },
-  });
+function card(cluster) {
   const menu = quietButton("⋯", () => showMenu(cluster), { ariaLabel: `More for cluster ${cluster + 1}` });
   const bar = h("div.share", { style: { background: colour(cluster) } });
-  const heading = h("div.row", mark(cluster), name, h("small.size"), mayChange(state.picture) && menu);
-  return h("div.card.stack.cluster", heading, bar, h("p.worth"), h("p.muted.line"));
-}
-
-/** The fields are the truth while their session is on screen: an answer to an earlier rename never overwrites them. */
-function rename() {
-  const { session } = state.picture;
-  for (const [i, field] of fields().entries()) field.value = field.value.replace(/\s+/g, " ").trim() || usualName(i);
-  const cluster_names = fields().map((field) => field.value);
-  inTurn(() => amend(session, "PATCH", "", { cluster_names }));
+  const heading = h("div.row", mark(cluster), nameField(cluster), h("small.size"), mayChange(state.picture) && menu);
+  return h(
+    "div.card.stack.cluster",
+    heading,
+    bar,
+    h("p.worth"),
+    h("img.picture", { alt: `Centroid ${cluster + 1}`, hidden: true }),
+    h("p.muted.line"),
+    h("p.muted.words"),
+    h("q.muted.segments"),
+  );
 }
 
 function useSuggested(isWanted) {
-  for (const [i, field] of fields().entries())
-    if (isWanted(i, field)) field.value = state.summaries.value[i].suggested_name;
+  const wanted = state.summaries.value.filter(({ cluster }) => isWanted(cluster));
   $("dialog").close();
-  rename();
+  rename(Object.fromEntries(wanted.map(({ cluster, suggested_name }) => [cluster, suggested_name])));
+}
+
+function drawNames() {
+  for (const [cluster, field] of $("clusters").querySelectorAll("textarea").entries()) showName(field, cluster);
 }
 
 function showMenu(cluster) {
@@ -74,10 +61,17 @@ function showMenu(cluster) {
 
 function drawCards() {
   const { session } = state.picture;
-  fill($("clusters"), ...session.cluster_names.map((_, i) => card(session, i)));
+  fill($("clusters"), ...session.cluster_names.map((_, i) => card(i)));
 }
 
-function drawFacts(_, step, n_rows, summaries, outcome, allCards) {
+function drawWords(card, { line = "", words = [], typical_texts: [text] = [] } = {}) {
+  const more = words.length > 0 && !line.startsWith("about ") && `Words: ${words.slice(0, 5).join(", ")}`;
+  fill(card.querySelector(".line"), line);
+  fill(card.querySelector(".words"), more).hidden = !more;
+  fill(card.querySelector("q"), text).hidden = !text;
+}
+
+function drawFacts(_, step, n_rows, summaries, outcome, allCards, pictures) {
   const cards = [...$("clusters").children];
   for (const [i, card] of cards.entries()) {
     const [size, part] = [step?.sizes[i] ?? 0, (name) => card.querySelector(`.${name}`)];
@@ -85,7 +79,9 @@ function drawFacts(_, step, n_rows, summaries, outcome, allCards) {
     fill(part("size"), `${counted(size, "row")} · ${percent(size / n_rows)}`);
     fill(part("worth"), worth && [h("strong", worth.line), h("br"), h("small", worth.detail)]).hidden = !outcome?.value;
     part("share").style.width = `${(100 * size) / n_rows}%`;
-    if (!summaries?.busy) fill(part("line"), step ? summaries?.value?.[i]?.line : "No row has been assigned yet.");
+    if (pictures[i]) part("picture").src = pictures[i];
+    [part("picture").hidden, part("line").hidden] = [!pictures[i], Boolean(pictures[i])];
+    if (!summaries?.busy) drawWords(card, step ? summaries?.value?.[i] : { line: "No row has been assigned yet." });
     card.hidden = i >= N_SHOWN && !allCards;
   }
   const toggle = quietButton(allCards ? "Show fewer" : `Show all ${number(cards.length)}`, () =>
@@ -105,7 +101,8 @@ function drawBar({ columns }, outcome, isUnnamed, error) {
     $("about-cards"),
     labelled("What is each worth?", menu, "row"),
     h("small.grow", error),
-    isUnnamed && quietButton("Suggest names", () => useSuggested((i, field) => field.value === usualName(i))),
+    isUnnamed &&
+      quietButton("Suggest names", () => useSuggested((i) => state.picture.session.cluster_names[i] === usualName(i))),
     quietButton("Picture for a slide", () => showSlide()),
   );
   if (hadFocus) menu.focus();
@@ -121,11 +118,20 @@ export function setUpClusters() {
     !summaries.busy &&
     session.cluster_names.some((name, i) => name === usualName(i));
   watch(["picture.session.id"], drawCards);
+  watch(["picture.session"], drawNames);
   keepLoaded("summaries", ({ picture }) => about("clusters", picture), SETTLE_MILLISECONDS);
   keepLoaded("outcome", (state) => outcome(state) && about("outcome", state.picture, { column: outcome(state) }));
   watch(
-    ["picture.session.id", "picture.assigned", "picture.scene.n_rows", "summaries", "outcome", "allCards"],
+    [
+      "picture.session.id",
+      "picture.assigned",
+      "picture.scene.n_rows",
+      "summaries",
+      "outcome",
+      "allCards",
+      "picture.pictures",
+    ],
     drawFacts,
   );
-  watch(["picture.dataset", outcome, (state) => Boolean(isUnnamed(state)), "outcome.error"], drawBar);
+  watch(["picture.dataset", outcome, (state) => Boolean(isUnnamed(state)), "outcome.error", "n_failures"], drawBar);
 }

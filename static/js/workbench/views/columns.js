@@ -14,12 +14,15 @@ const MEASURES = ["number", "ordinal", "vector"];
 
 const featuresOf = ({ draft, picture }) => draft?.features ?? picture.session.features;
 
+/** Derived columns, then those that were selected at first, so that a click moves nothing. */
+const rank = ({ name, selected }) => (state.picture.dataset.derivedNames.includes(name) ? 2 : selected);
+
 function matches() {
   const wanted = state.picker.find.trim().toLowerCase();
   const chosen = state.picker.onlyChosen && new Set(featuresOf(state));
   const isFound = ({ name }) => name.toLowerCase().includes(wanted) && (!chosen || chosen.has(name));
   const found = state.picture.dataset.columns.filter(isFound);
-  return found.sort((a, b) => b.selected - a.selected); // by what was selected at first, so a click moves nothing
+  return found.sort((a, b) => rank(b) - rank(a));
 }
 
 /** Features keep the order of the file. `isChosen` is told whether a column is on, and whether it was found. */

@@ -25,7 +25,7 @@ function showOptions() {
   const inputs = ELBOW_OPTIONS.map((setting) => write(control(setting), state.place[setting.name]));
   const apply = () => {
     $("dialog").close();
-    go(Object.fromEntries(inputs.map((input) => [input.name, read(input)])));
+    go({ extend_to: null, ...Object.fromEntries(inputs.map((input) => [input.name, read(input)])) });
   };
   const fields = ELBOW_OPTIONS.map(({ label }, i) => labelled(label, inputs[i]));
   const hint = "Doubling tries K = 1, 2, 4, 8… until its indicator levels off, then bisects. It suits many groups.";
@@ -66,7 +66,10 @@ function verdict({ elbow, picture }, bar) {
   const { recommended_k: k, ks, headline } = elbow.result;
   const isOffered = k !== picture.session.k && mayChange(picture);
   const offer = isOffered && h("button", { onclick: () => take(k) }, `Use K = ${k}`);
-  const extend = quietButton("Extend", () => go({ k_max: Math.min(2 * ks.at(-1), 1000) }));
+  const extend = quietButton("Extend", () => {
+    const top = Math.min(2 * ks.at(-1), 1000);
+    go({ k_max: top, extend_to: state.place.method === "doubling" ? top : null });
+  });
   return [h("strong", headline), offer, extend];
 }
 
@@ -86,10 +89,13 @@ export function setUpElbow() {
   const bar = progress("Trying each K");
   watch(["elbow.progress"], bar.show);
   watch(["elbow.status", "picture.session"], () => fill($("verdict"), verdict(state, bar)));
-  watch(["elbow.result", ({ picture }) => measureOf(picture.place), "picture.place.log"], (choice, measure, log) => {
-    [$("measure").value, $("log").checked] = [measure, log];
-    fill($("reason"), `${choice?.estimates[measure] ?? ""} ${choice?.reason || "Click a point to take that K."}`);
-  });
+  watch(
+    ["elbow.result", ({ picture }) => measureOf(picture.place), "picture.place.log", "n_failures"],
+    (choice, measure, log) => {
+      [$("measure").value, $("log").checked] = [measure, log];
+      fill($("reason"), `${choice?.estimates[measure] ?? ""} ${choice?.reason || "Click a point to take that K."}`);
+    },
+  );
   watch([({ picture }) => isSegments(picture.place)], (open) => Object.assign($("by-k"), { open }));
   keepLoaded("elbowChart", chartRequest);
   watch(["elbowChart.value"], drawComparison);

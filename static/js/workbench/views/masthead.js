@@ -1,16 +1,22 @@
 // The bar at the top: the file and how it was read, sharing, and downloads.
 
 import { get, post } from "../../lib/api.js";
-import { $, copyable, h, openDialog } from "../../lib/dom.js";
+import { $, h, openDialog } from "../../lib/dom.js";
 import { counted } from "../../lib/format.js";
 import { readingForm, readingReport } from "../../lib/reading-form.js";
+import { runningList } from "../../lib/running.js";
+import { runList } from "../../lib/runs.js";
 import { showDownloads } from "../dialogs/downloads.js";
-import { amend, link, showView } from "../store/actions.js";
+import { showSharing } from "../dialogs/sharing.js";
+import { showView } from "../store/actions.js";
 import { state, waitFor, watch } from "../store/state.js";
 
 async function showReading() {
   const { dataset, session } = state.picture;
-  const columns = dataset.per && session.is_owner ? await get(`datasets/${dataset.id}/columns`) : dataset.fileColumns;
+  const columns =
+    dataset.per && session.is_owner
+      ? await get(`datasets/${dataset.id}/columns`)
+      : dataset.columns.filter(({ origin }) => !origin);
   const readAgain = async (options) => {
     const { id } = await waitFor(post(`datasets/${dataset.id}/readings`, options, { replace: true }));
     location.replace(`datasets/${id}`);
@@ -24,23 +30,14 @@ async function showReading() {
   );
 }
 
-function showSharing() {
+async function showRuns() {
   const { dataset, session } = state.picture;
-  const act = (method) => () => amend(session, method, "/share").then(showSharing);
-  const reveals = h(
-    "p",
-    `Anyone who has the link and can reach this server can see and download all ${counted(dataset.n_rows, "row")} of `,
-    h("strong", dataset.name),
-    ", in every column, selected or not. They step through this run on their own, and can change nothing.",
-  );
-  const key = session.is_owner && !dataset.sample ? session.share : session.id;
-  const make = h("button.primary", { onclick: act("POST") }, "Make a link");
-  const revoke = key === session.share && h("p", h("button", { onclick: act("DELETE") }, "Revoke the link"));
-  const line = dataset.sample ? h("p", "This is a bundled sample, so its link opens for anyone.") : reveals;
-  openDialog("Share", line, key ? [copyable("Link", link({ session: key })), revoke] : h("p", make));
+  openDialog("Runs", h("div", await runList(dataset.id, showRuns, session.id)), runningList());
 }
 
 export function setUpMasthead() {
+  $("runs").onclick = showRuns;
+  watch(["picture.session.is_owner"], (isOwner) => $("runs").toggleAttribute("hidden", !isOwner));
   $("reading").onclick = showReading;
   $("share").onclick = showSharing;
   $("download").onclick = () => showDownloads(state.picture);

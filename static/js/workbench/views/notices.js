@@ -7,9 +7,12 @@ import { change, mayChange } from "../store/actions.js";
 import { rollUp } from "../store/rows.js";
 import { state, update, watch } from "../store/state.js";
 
+const LONG_VECTOR = 32;
+
 function notices({ picture, samples, dismissed }) {
-  const { dataset, session, advice, place } = picture;
+  const { dataset, session, place } = picture;
   const { repeats } = dataset;
+  const vector = dataset.columns.find(({ name, width }) => width >= LONG_VECTOR && session.features.includes(name));
   const [warning, ...others] = dataset.warnings;
   const readOnly = !mayChange(picture) && "This is a read-only link. You can step, look and download.";
   return [
@@ -28,8 +31,15 @@ function notices({ picture, samples, dismissed }) {
       action: [`One row for each ${repeats?.column}`, () => rollUp({ by: repeats.column })],
       isOffer: true,
     },
+    {
+      text:
+        mayChange(picture) &&
+        session.distance !== "cosine" &&
+        vector &&
+        `“${vector.name}” is a long vector. Embeddings are usually compared by their angle.`,
+      action: ["Use cosine distance", () => change({ distance: "cosine" })],
+    },
     { text: dataset.rollup_line, action: session.is_owner && ["Change the measures", showRollup] },
-    { text: mayChange(picture) && advice, action: ["Apply", () => change({ scale: "auto" })] },
   ].filter(({ text }) => text && !dismissed.includes(text));
 }
 
@@ -43,13 +53,21 @@ function line({ text, caution, action, isOffer }) {
   );
 }
 
-function drawPreparation({ preparation, scale, treatments }) {
+/** Advice comes and goes with the steps, so it is given here, where it pushes no control aside. */
+function drawPreparation({ preparation, scale, treatments }, advice, isEmpty) {
   const undo = quietButton("Undo", () => change({ scale: "standard" }), { title: "Only standardise the columns" });
   const mayUndo = scale === "auto" && Object.keys(treatments).length > 0 && mayChange(state.picture);
-  fill($("prepared"), preparation, mayUndo && undo);
+  const advised = mayChange(state.picture) && advice && [advice, quietButton("Apply", () => change({ scale: "auto" }))];
+  const empty = isEmpty && [
+    "No column is chosen, so there is nothing to show. Tick one.",
+    quietButton("Undo", () => update({ draft: null })),
+  ];
+  fill($("prepared"), empty || advised || [preparation, mayUndo && undo]).className =
+    empty || advised ? "note caution" : "";
+  for (const part of document.querySelectorAll(".bench > :not(#settings), #details")) part.inert = isEmpty;
 }
 
 export function setUpNotices() {
-  watch(["picture.session"], drawPreparation);
+  watch(["picture.session", "picture.advice", ({ draft }) => draft?.features?.length === 0], drawPreparation);
   watch([(state) => JSON.stringify(notices(state))], () => fill($("notices"), notices(state).map(line)));
 }

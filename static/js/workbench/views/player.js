@@ -5,7 +5,7 @@ import { latest, sleep } from "../../lib/async.js";
 import { showNumbers } from "../../lib/charts.js";
 import { $, fill, h, progress, quietButton } from "../../lib/dom.js";
 import { drawChart } from "../../plots/plotly.js";
-import { back, finish, go, goTo, next, showView, togglePlay } from "../store/actions.js";
+import { back, finish, go, goTo, mayChange, next, search, showView, togglePlay } from "../store/actions.js";
 import { keepLoaded, stop } from "../store/loads.js";
 import { state, update, watch } from "../store/state.js";
 import { isSegments } from "../store/url-state.js";
@@ -45,38 +45,55 @@ function listenForKeys() {
 
 /** While playing, each picture stays for a moment once the scatter has come to rest on it. */
 const playOn = latest(async (current, playing, isAtRest) => {
-  if (!playing || !isAtRest) return;
-  if (state.picture.ended) return update({ playing: false });
+  if (playing !== true || !isAtRest) return;
+  if (hasStopped(state.picture)) return update({ playing: false });
   await current(sleep(REST_MILLISECONDS));
   next({ replace: true });
 });
 
-function drawPlayer(picture) {
+const hasStopped = ({ step, place }) => Boolean(step.stop_reason) && !place.midway;
+
+/** What there is to do once Lloyd's algorithm has stopped. */
+function offer(picture) {
+  const { step, session, ended } = picture;
+  const isUnsearched = !step.last || (session.search === "none" && mayChange(picture));
+  if (hasStopped(picture) && isUnsearched) return quietButton("Look for a lower cost", search);
+  return ended && quietButton("Show segments", () => showView("segments"));
+}
+
+function drawPlayer(picture, lastIteration = 0) {
   const { step, run, ended, place } = picture;
   const { halves, midway } = place;
   const halfName = midway ? "Assign rows" : "Move centroids";
+  const title = step.stop_reason === "search" ? "Search" : `Iteration ${step.iteration}`;
   $("next").textContent = halves && (midway || !step.stop_reason) ? halfName : "Next iteration";
-  for (const id of ["next", "finish"]) $(id).ariaDisabled = ended;
+  [$("next").ariaDisabled, $("finish").ariaDisabled] = [ended, hasStopped(picture)];
   for (const id of ["first", "back"]) $(id).ariaDisabled = step.iteration === 0 && (midway || !halves);
-  Object.assign($("scrubber"), { max: run.path.length - 1, value: place.iteration });
+  const max = Math.max(run.path.length - 1, lastIteration);
+  Object.assign($("scrubber"), { max, value: Math.min(state.place.iteration, max), ariaValueText: title });
   $("halves").checked = halves;
   const [facts, sentence] = stepCaption(picture);
-  const firstLine = [h("strong", `Iteration ${step.iteration}`), ` · ${facts.join(" · ")}`];
-  fill(
-    $("story"),
-    firstLine,
-    h("br"),
-    h("span.muted", sentence),
-    ended && quietButton("Show segments", () => showView("segments")),
-  );
+  fill($("story"), h("strong", title), ` · ${facts.join(" · ")}`, h("br"), h("span.muted", sentence));
+  fill($("offer"), offer(picture));
 }
 
-function setUpSearch() {
-  const [bar, button] = [progress("Search"), quietButton("Stop, and keep the best so far", () => stop("search"))];
-  fill($("searching"), h("small", "Thorough search"), bar, button);
-  watch(["search", "picture.session.is_owner"], (search, isOwner) => {
-    [$("searching").hidden, button.hidden] = [!isActive(search), !isOwner];
-    bar.show(search?.progress);
+/** The map and a thorough search always show. Any other run does only once the user is waiting for it. */
+function workShown({ map, run, n_waiting, picture }) {
+  if (isActive(map)) return ["map", "Drawing the map", "Cancel"];
+  if (!isActive(run) || !run.id) return [];
+  if (picture.session.search === "thorough") return ["run", "Thorough search", "Stop, and keep the best so far"];
+  return n_waiting ? ["run", "Running to the end", "Cancel"] : [];
+}
+
+function setUpProgress() {
+  const [label, bar, button] = [h("small"), progress("Progress"), quietButton("", () => stop(workShown(state)[0]))];
+  fill($("searching"), label, bar, button);
+  watch(["map", "run", "picture.session", "n_waiting"], () => {
+    const [name, title, action] = workShown(state);
+    fill(label, title);
+    fill(button, action).hidden = !state.picture.session.is_owner;
+    $("searching").hidden = !name;
+    bar.show(state[name]?.progress);
   });
 }
 
@@ -102,10 +119,10 @@ export function setUpPlayer() {
   $("scrubber").oninput = (event) => goTo(event.target.valueAsNumber, { replace: true });
   $("halves").onchange = (event) => go({ halves: event.target.checked, midway: false }, { replace: true });
   listenForKeys();
-  watch(["picture"], drawPlayer);
+  watch(["picture", "run.result.iteration", "n_failures"], drawPlayer);
   watch(["playing"], (playing) => fill($("play"), playing ? "Pause" : "Play"));
   const isAtRest = ({ place, picture, painted }) => place === picture.place && painted?.step === picture.step;
   watch(["playing", isAtRest, "picture"], playOn);
-  setUpSearch();
+  setUpProgress();
   setUpCosts();
 }

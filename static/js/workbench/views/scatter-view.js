@@ -2,32 +2,34 @@
 
 import { showNumbers } from "../../lib/charts.js";
 import { $, fill, h, select } from "../../lib/dom.js";
-import { counted, number, percent } from "../../lib/format.js";
+import { counted, number } from "../../lib/format.js";
 import { named } from "../../lib/palette.js";
 import { hasWebGL } from "../../plots/plotly.js";
 import { asOnScreen, createScatter } from "../../plots/scatter.js";
 import { showSlide } from "../dialogs/downloads.js";
 import { colourOf, go, moveCamera } from "../store/actions.js";
 import { keepLoaded } from "../store/loads.js";
-import { viewOf } from "../store/picture.js";
 import { state, update, watch } from "../store/state.js";
 import { isSegments } from "../store/url-state.js";
 
 function showCentroids() {
-  const { scene, step, session, positionTexts, place } = state.picture;
+  const { scene, step, assigned, session, positionTexts, place } = state.picture;
   const header = ["Centroid", "Rows", ...scene.axes.map((axis) => axis.title)];
-  const rows = step.sizes.map((size, i) => [
+  const rows = step.sizes.map((_, i) => [
     named(session.cluster_names, i),
-    number(size),
+    number(assigned?.sizes[i]),
     ...positionTexts.map((texts) => texts[i]),
   ]);
-  const title = isSegments(place) ? "Segments" : `Clusters at iteration ${step.iteration}`;
+  const title = isSegments(place)
+    ? "Segments"
+    : step.stop_reason === "search"
+      ? "Clusters after the search"
+      : `Clusters at iteration ${step.iteration}`;
   const chart = { title, header, rows, height: 600, ...asOnScreen($("scatter"), title) };
   showNumbers(chart, h("button", { onclick: () => showSlide(step.iteration) }, "Picture for a slide"));
 }
 
-/** Two features give four choices: themselves and their two components. */
-const canBe3D = (scene) => scene.choices.length > 4;
+const canBe3D = ({ choices }) => choices[2]?.startsWith("PC3");
 
 function axisMenus(scene) {
   const names = scene.axes.map((axis) => axis.name);
@@ -36,14 +38,16 @@ function axisMenus(scene) {
     go({ axes: swapped });
   };
   const options = scene.choices.map((name) => [name, name]);
-  const flip = (depth) => {
+  const flip = (view) => {
     update({ editing: false });
-    go({ ...(isSegments(state.place) ? { solid: depth === "3" } : { flat: depth === "2" }), axes: [] });
+    const depth = isSegments(state.place) ? { solid: view === "3" } : { flat: view !== "3" };
+    go({ ...depth, map: view === "map", axes: [] });
   };
-  const views = Object.entries({ 2: "2-D", 3: "3-D" });
+  const views = [["2", "2-D"], ...(hasWebGL ? [["3", "3-D"]] : []), ["map", "Map"]];
   return [
-    hasWebGL && canBe3D(scene) && select("View", views, String(names.length), flip),
-    names.length > 1 &&
+    canBe3D(scene) && select("View", views, state.picture.place.map ? "map" : String(names.length), flip),
+    !state.picture.view.map &&
+      names.length > 1 &&
       scene.axes.map(({ name, meaning }, j) =>
         Object.assign(
           select(`${"XYZ"[j]} axis`, options, name, (other) => choose(j, other)),
@@ -55,14 +59,13 @@ function axisMenus(scene) {
 
 function caption(scene, isExplained) {
   const sampled = scene.rows.length < scene.n_rows;
-  const shares = scene.axes.map((axis) => axis.variance_share).filter((share) => share != null);
   return [
     sampled &&
       `Drawing ${number(scene.rows.length)} of ${counted(scene.n_rows, "row")}, outlying ones favoured; all are clustered.`,
-    shares.length > 0 && `These principal components show ${percent(shares.reduce((a, b) => a + b))} of the variance.`,
+    scene.caveat,
     ...scene.axes.map(({ name, meaning }) => isExplained && meaning && `${name}: ${meaning}.`),
     scene.axes.length === 1 && "Height means nothing: it only keeps rows apart.",
-    !hasWebGL && canBe3D(scene) && "Drawn in 2-D, because this browser has no WebGL.",
+    !hasWebGL && canBe3D(scene) && "Drawn in 2-D, because this browser's WebGL is not working.",
   ];
 }
 
@@ -73,9 +76,9 @@ function litRows({ picked, panel, rows, subject }) {
 }
 
 function setUpLoads() {
-  const about = (name, { session, place }, query) => ({
+  const about = (name, { session, view }, query) => ({
     path: `sessions/${session.id}/${name}`,
-    query: { ...viewOf(place), ...query },
+    query: { ...view, ...query },
   });
   keepLoaded(
     "colouring",
@@ -103,7 +106,11 @@ function drawLegend(colouring) {
 
 export function setUpScatter() {
   const pick = (picked) => state.editing || update({ picked });
-  const paint = createScatter($("scatter"), state.camera, moveCamera, pick);
+  const paint = createScatter($("scatter"), {
+    onCamera: moveCamera,
+    onRow: pick,
+    onNoWebGL: () => go({}, { replace: true }),
+  });
   const ready = (name) => (state) => (state[name]?.busy ? null : (state[name]?.value ?? null));
   $("scatter-table").onclick = showCentroids;
   setUpLoads();
@@ -116,17 +123,21 @@ export function setUpScatter() {
       "picture.step",
       "picture.labels",
       "picture.place.view",
+      "camera",
     ],
     (colouring, lit) =>
-      paint({ ...state.picture, colouring, lit, isClean: isSegments(state.picture.place) }).then(
+      paint({ ...state.picture, camera: state.camera, colouring, lit, isClean: isSegments(state.picture.place) }).then(
         (painted) => painted && update({ painted }),
       ),
   );
   watch([ready("colouring")], drawLegend);
-  watch(["picture.dataset", ({ picture }) => colourOf(picture)], drawColourMenu);
-  watch(["picture.scene", ({ picture }) => isSegments(picture.place)], (scene, isExplained) => {
-    const focused = [...$("axes").children].indexOf(document.activeElement);
-    fill($("axes"), axisMenus(scene)).children[focused]?.focus();
-    fill($("caption"), caption(scene, isExplained).filter(Boolean).join(" "));
-  });
+  watch(["picture.dataset", ({ picture }) => colourOf(picture), "n_failures"], drawColourMenu);
+  watch(
+    ["picture.scene", ({ picture }) => isSegments(picture.place), "picture.place.map", "n_failures"],
+    (scene, isExplained) => {
+      const focused = [...$("axes").children].indexOf(document.activeElement);
+      fill($("axes"), axisMenus(scene)).children[focused]?.focus();
+      fill($("caption"), caption(scene, isExplained).filter(Boolean).join(" "));
+    },
+  );
 }

@@ -63,5 +63,5 @@ export function setUpSettings() {
   $("further").onclick = () => change({ k: settingsOf(state).k + 1 });
   $("rows").onclick = () => showFilters();
   $("reseed").onclick = () => change({ seed: settingsOf(state).seed + 1 });
-  watch(["picture.session", "draft"], drawSettings);
+  watch(["picture.session", "draft", "n_failures"], drawSettings);
 }

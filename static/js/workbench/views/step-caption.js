@@ -24,9 +24,7 @@ export function stepCaption({ step, run, place, session }) {
       : [["the start", `cost ${number(step.cost)}`], "Each row has the colour of its nearest centroid."];
   }
   if (step.stop_reason === "search") return [[moved, fall(before.cost, step.cost)], searched(step, before)];
-  const emptied = step.emptied.length
-    ? `Cluster ${clusters(step.emptied)} had no rows, so it restarts at a far row.`
-    : "";
+  const emptied = emptiedWords(step.emptied);
   if (place.midway) {
     const facts = ["centroids moved", fall(before.cost, step.moved_cost)];
     return [facts, `Each centroid went to the mean of its rows, which can only lower the cost. ${emptied}`];
@@ -39,19 +37,27 @@ export function stepCaption({ step, run, place, session }) {
   return [facts, emptied || usual];
 }
 
+function emptiedWords(emptied) {
+  if (emptied.length > 6) return `${number(emptied.length)} clusters had no rows, so each restarts at a far row.`;
+  if (emptied.length > 1) return `Clusters ${clusters(emptied)} had no rows, so each restarts at a far row.`;
+  return emptied.length ? `Cluster ${clusters(emptied)} had no rows, so it restarts at a far row.` : "";
+}
+
 function afterLloyd(step, session) {
-  if (!step.last) return "But the search found a lower cost: take one more step.";
-  return session.search === "none" ? "" : "The search found no lower cost: this is the best found.";
+  const isBest = step.last && session.search !== "none";
+  return isBest
+    ? `A search${step.search_stopped ? ", stopped early," : ""} found no lower cost: this is the best found.`
+    : "Lloyd's algorithm ends here.";
 }
 
 function searched({ cost, jumped }, before) {
   if (before.cost / cost - 1 < SLIGHT)
-    return "Stopped: the search found a slightly lower cost. This is the best found.";
+    return "The search, which is no part of Lloyd's algorithm, found a slightly lower cost. This is the best found.";
   const gap = cost > 0 ? `${percent(before.cost / cost - 1)} ` : "";
   const how = before.stop_reason === "converged" ? "got stuck" : "stopped";
   const who =
     jumped.length > 6
       ? counted(jumped.length, "centroid")
       : `centroid${jumped.length > 1 ? "s" : ""} ${clusters(jumped)}`;
-  return `This start ${how} ${gap}above the best found. The search ${jumped.length ? `made ${who} jump` : "shifted the borders"}, and stopped.`;
+  return `This start ${how} ${gap}above the best found. The search ${jumped.length ? `made ${who} jump` : "shifted the borders"}.`;
 }
