@@ -96,10 +96,23 @@ def test_a_damaged_model_names_the_field(path, value):
         Model.from_json(json.dumps(stored))
 
 
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_field_that_is_missing_or_misspelt_is_named(version):
+    text = FORMAT_1.with_name(f"model-format-{version}.json").read_text("utf-8")
+    stored = json.loads(text)
+    del stored["recipe"]["features"][1]["centre"]
+    with pytest.raises(BadInput, match=r"recipe\.features\.1\.centre"):
+        Model.from_json(json.dumps(stored))
+    for name in "divisor", "blanks", *["is_literal"] * (version > 1), *["filters", "over"] * (version > 2):
+        with pytest.raises(BadInput, match=f"damaged: .*{name}"):
+            Model.from_json(text.replace(f'"{name}"', f'"{name}_"'))
+
+
 def plain_model(version, **more):
     """Two clusters on x, at -99 and at 3, with 50 for a blank. Format 1 had no field in `more`."""
-    feature = {"name": "x", "kind": "number", "fill": 50, **more}
-    recipe = {"features": [feature], "scale": "none", "blanks": "median"}
+    recipe = json.loads(FORMAT_1.with_name(f"model-format-{version}.json").read_bytes())["recipe"]
+    plain = {"name": "x", "kind": "number", "centre": 0, "divisor": 1, "fill": 50, "notation": None}
+    recipe["features"] = [recipe["features"][0] | plain | dict.fromkeys(["log_unit", "low", "high"]) | more]
     fields = {"centroids": [[-99], [3]], "names": ["a", "b"], "sizes": [1, 1], "far_distance": 1e9}
     return Model.from_json(
         json.dumps({"format": "lloydlab-model", "format_version": version, "recipe": recipe} | fields)
@@ -125,3 +138,18 @@ def test_a_model_of_format_2_keeps_its_order_codes_and_vector():
     frame = pd.DataFrame({"trust": [1, -99], "use": ["never", "Always"], "v": ["[0, 1, 0]", "[9, 0, 9]"]})
     assigned = assign(FORMAT_1.with_name("model-format-2.json"), frame)
     assert assigned.labelled.distances == pytest.approx([1.816192, 1.788599], abs=1e-6)
+
+
+def test_a_model_of_format_3_keeps_its_rollup_filters_derived_column_weight_and_distance():
+    frame = pd.DataFrame(
+        {
+            "customer_id": ["a", "a", "b", "b", "c"],
+            "date": ["2024-01-05", "2023-06-01", "2023-02-01", "2023-03-01", "2023-12-01"],
+            "items": [1, 2, 3, 1, 1],
+            "amount": [20.0, 35.5, 80.0, 10.0, 5.0],
+            "department": ["Food", "Toys", "Food", "Food", "Toys"],
+        }
+    )
+    assigned = assign(FORMAT_1.with_name("model-format-3.json"), frame)
+    assert assigned.labels.tolist() == [2, 0, -1]
+    assert assigned.labelled.distances == pytest.approx([0.402292, 0.485482], abs=1e-6)

@@ -199,3 +199,30 @@ def test_filters_and_weights_give_what_they_do_in_memory(folder, on_cluster, llo
 )
 def test_what_dask_cannot_do_is_refused_by_name(folder, on_cluster, words, name):
     assert name in on_cluster(f"fit parts -k 2 {words}", code=2 if name == "--per" else 1).stderr
+
+
+def test_cosine_gives_what_it_does_in_memory(folder, on_cluster, lloydlab):
+    words = "-k 3 -f a,b,c --scale standard --distance cosine --json"
+    there, here = on_cluster(f"fit parts {words}"), lloydlab("fit", "whole.csv", *words.split())
+    assert json.loads(there.stdout)["cost"] == pytest.approx(json.loads(here.stdout)["cost"], rel=1e-6)
+
+
+def test_parts_keep_every_cell_and_get_one_schema_and_names_of_their_own(on_cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "typed", "named":
+        Path(name).mkdir()
+    frame = pd.DataFrame({"x": np.arange(9.0) ** 2, "y": np.arange(9) % 4})
+    codes = ["12", "B2", "C3", "7", "8", "9", "10", "11", "12"]
+    frame.assign(code=codes, note="a").to_parquet("typed/1.parquet")
+    frame.assign(code=range(9), note=None, y=frame.y / 2)[["y", "x", "note", "code"]].to_parquet("typed/2.parquet")
+    on_cluster("fit typed -k 2 -f x,y -o out")
+    rows = pd.read_parquet("out")
+    assert rows.code.tolist() == [*codes, *map(str, range(9))]
+    assert rows.y.tolist() == [*frame.y, *frame.y / 2]
+
+    frame.to_csv("named/a.tsv", index=False)
+    frame.assign(y="unknown").to_csv("named/a.tsv.csv", index=False)
+    frame.to_csv("named/b.txt", index=False, sep="\t")
+    assert "Filled 9 blank cells." in on_cluster("fit named -k 2 -f x,y -o named-out").stderr
+    assert sorted(path.name for path in Path("named-out").iterdir()) == ["a.tsv.csv", "a.tsv.csv.csv", "b.txt.tsv"]
+    assert pd.read_csv("named-out/a.tsv.csv").y.tolist() == ["unknown"] * 9

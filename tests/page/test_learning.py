@@ -1,8 +1,13 @@
+import io
 import re
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from scipy.spatial.distance import cdist
 
+from lloydlab.resources import folder
+from lloydlab.workspace.samples import catalogue
 from tests.live import until
 
 
@@ -47,7 +52,13 @@ def test_centroids_are_placed_dragged_and_removed_by_hand(bench):
         return page.evaluate(script, [x, y])
 
     def centroid_is(index, x, y):
-        until(lambda: isinstance(init := bench.api()["init"], list) and init[index] == pytest.approx([x, y], abs=0.1))
+        until(
+            lambda: (
+                isinstance(init := bench.api()["init"], list)
+                and init[index:][:1]
+                and init[index] == pytest.approx([x, y], abs=0.1)
+            )
+        )
 
     page.mouse.click(*pixel(5, 5))
     expect(page.locator(".handle")).to_have_count(4)
@@ -65,11 +76,19 @@ def test_an_emptied_cluster_is_told(bench):
     dataset_id = bench.open("/samples/dozen").api()["dataset_id"]
     settings = {"dataset_id": dataset_id, "k": 2, "init": [[5, 5], [90, 90]]}
     session = bench.page.request.post("/api/sessions", data=settings).json()
-    bench.open(f"/sessions/{session['id']}?iteration=1").says("Cluster 2 had no rows")
+    bench.open(f"/sessions/{session['id']}?iteration=1").says("Cluster 2 had no rows, so it restarts")
+    session = bench.page.request.post("/api/sessions", data=settings | {"k": 3, "init": [[5, 5], [90, 90], [99, 99]]})
+    bench.open(f"/sessions/{session.json()['id']}?iteration=1").says("Clusters 2 and 3 had no rows, so each restarts")
 
 
 def test_the_search_tells_how_stuck_the_start_was_and_who_jumped(bench):
     bench.open("/samples/bad-start").press("Finish")
+    last = bench.api("/iterations/999")["iteration"]
+    bench.says(f"Iteration {last - 1} ")
+    bench.says("Lloyd's algorithm ends here")
+    bench.press("Look for a lower cost")
+    expect(bench.page.locator("#story strong")).to_have_text("Search")
+    bench.says("Search", "#costs")
     bench.says(re.compile(r"got stuck [\d,]+% above the best found. The search made centroid \d"))
     bench.says("jumped", "#scatter")
 
@@ -97,5 +116,30 @@ def test_a_thorough_search_finishes_on_the_page(bench):
     bench.page.locator("[name=search]").select_option("thorough")
     until(lambda: bench.api()["search"] == "thorough")
     bench.press("Finish")
+    bench.press("Look for a lower cost")
     bench.says("above the best found")
     expect(bench.page.locator("#searching")).to_be_hidden()
+
+
+def test_a_small_table_has_its_points_named_and_an_answer_key(bench):
+    page = bench.open("/samples/dozen").page
+    assert set(page.locator("#scatter .textpoint").all_text_contents()) == set("ABCDEFGHIJKL")
+    bench.press("Next iteration")
+    bench.tab("Distances")
+    bench.says("Iteration 1: from each row", "#panel")
+    rows = pd.read_csv(folder("datasets") / "dozen.csv", index_col=0)
+    expected = cdist(rows, bench.api("/iterations/1")["centroids"])
+    shown = page.get_by_label("Distances").last.locator("tbody tr").first.locator("td").all_inner_texts()
+    assert list(map(float, shown[1:4])) == pytest.approx(expected[0], abs=1e-3)
+    key = pd.read_csv(io.BytesIO(bench.download("link", "Download every iteration"))).query("step == 'Iteration 1'")
+    assert key.iloc[:, 2:5].to_numpy() == pytest.approx(expected)
+    assert key.cluster.tolist() == (expected.argmin(axis=1) + 1).tolist()
+
+
+def test_every_sample_shows_a_picture_of_its_own_data(bench):
+    bench.page.goto("/")
+    expect(bench.page.locator(".tile img")).to_have_count(len(catalogue()))
+    sources = bench.page.locator(".tile img").evaluate_all("all => all.map((image) => image.src)")
+    pictures = {bench.page.request.get(source).text() for source in sources}
+    assert len(pictures) == len({sample.file for sample in catalogue().values()})
+    bench.page.wait_for_function("() => document.querySelector('.tile img').naturalWidth > 0")

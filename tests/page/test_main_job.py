@@ -32,7 +32,9 @@ def test_from_a_file_to_its_clusters(bench):
     bench.click_point("#elbow", 3)
     expect(page.locator(".cluster")).to_have_count(4)
     page.keyboard.press("f")
-    bench.says("best found")
+    bench.says("Stopped")
+    bench.view("Segments")
+    until(lambda: "Trails" not in bench.traces())
     bench.press("Download")
     rows = list(csv.DictReader(io.StringIO(bench.download("link", "Rows with their clusters (CSV)").decode())))
     assert [sum(row["cluster"] == str(i + 1) for row in rows) for i in range(4)] == bench.sizes()
@@ -43,7 +45,7 @@ def test_back_play_the_scrubber_and_the_browsers_own_back(bench):
     bench.press("Play")
     until(lambda: "Iteration 2" in page.inner_text("#story"))  # `expect` can sleep through a passing state.
     page.keyboard.press("f")
-    expect(page.locator("#next")).to_have_attribute("aria-disabled", "true")
+    expect(page.locator("#finish")).to_have_attribute("aria-disabled", "true")
     page.locator("#scrubber").fill("2")
     bench.says("Iteration 2")
     bench.press("Previous iteration")
@@ -84,7 +86,7 @@ def test_a_stopped_server_is_reported_and_a_restart_finds_everything(visit, tmp_
         assert bench.open(bench.page.url).traces() == picture
         bench.page.goto("/")
         bench.page.get_by_role("link", name="marks.csv").click()
-        assert "Strong" in bench.drawn().traces()
+        assert bench.drawn().traces() == picture
 
 
 def test_more_features_are_drawn_as_components_and_any_three_can_be_chosen(bench):

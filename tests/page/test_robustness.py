@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.live import table_of_noise, until
 
 MARKUP = '<a href="https://example.org">a</a><img src=x>%{x}&amp;'
+DIALOGS = "#reading", "#download", "#runs", "#share", "#rows", "#derive", "#elbow-options", "#elbow-table"
 NO_WEBGL = """{
     const getContext = HTMLCanvasElement.prototype.getContext;
     HTMLCanvasElement.prototype.getContext = function (kind, ...more) {
@@ -36,12 +37,13 @@ def test_axe_finds_no_serious_fault(visit, scheme):
     for tab in ("Profiles", "Rows", "Quality", "Compare", "Compare starts", "Assign a new file"):
         bench.tab(tab)
         check()
-    for button in ("#reading", "#download", "#elbow-options", "#elbow-table"):
+    for button in [*DIALOGS, "[aria-label='Settings of sex']", "[aria-label='More for cluster 1']"]:
         bench.page.click(button)
+        expect(bench.page.locator("#dialog")).to_be_visible()
         check()
         bench.press("Close")
     bench.page.goto("/")
-    bench.says("penguins.csv", "#stored")
+    bench.says("penguins.csv", "#opened-samples")
     check()
 
 
@@ -53,7 +55,7 @@ def test_text_from_a_file_stays_text(bench):
     for tab in ("Rows", "Compare", "Profiles"):
         bench.tab(tab)
         expect(page.locator("#panel")).to_contain_text("<i>%{y}</i>")
-        assert page.locator("main a, main img, h1 *, #panel i").count() == 0
+        assert page.locator("main a, main img[src], h1 *, #panel i").count() == 0
     expect(page.locator("#panel .xtick text").first).to_be_visible()
     shown = "".join(page.locator("svg text").all_text_contents()).replace("\u2060", "")
     assert all(text in shown for text in ("<b>x</b>", "<a href=/>y</a>", "<i>%{y}</i>"))
@@ -109,12 +111,12 @@ def test_it_recovers_from_a_lost_context(bench):
 def test_a_late_answer_never_replaces_a_newer_picture(bench):
     page = bench.upload(table_of_noise(600, 2)).page
     held = []
-    page.route("**/frames/1000000000*", lambda route: held.append(route))
+    page.route("**/frames/999999999*", lambda route: held.append(route))
     bench.press("Finish")
     for _ in range(3):
         bench.press("One cluster more")
     until(lambda: len(bench.sizes()) == 6)
-    with page.expect_response("**/frames/1000000000*"):
+    with page.expect_response("**/frames/999999999*"):
         held[0].continue_()
     expect(page.locator("#waiting")).to_be_hidden()
     page.evaluate("() => { for (let i = 0; i < 5; i++) next.click(); }")
@@ -125,7 +127,7 @@ def test_a_late_answer_never_replaces_a_newer_picture(bench):
 
 def test_a_setting_that_is_being_typed_outlasts_a_slow_session(bench):
     page, held = bench.open("/samples/students").page, []
-    page.route("**/api/sessions", lambda route: held.append(route), times=1)
+    page.route("**/api/sessions?*", lambda route: held.append(route), times=1)
     bench.press("One cluster more")
     page.get_by_label("Seed").fill("42")
     until(lambda: bench.traces() and held).pop().continue_()
@@ -137,7 +139,8 @@ def test_a_setting_that_is_being_typed_outlasts_a_slow_session(bench):
 def test_no_name_is_lost_to_a_slow_answer(bench):
     page, held = bench.open("/samples/students").page, []
     page.route(
-        "**/api/sessions/*", lambda route: held.append(route) if route.request.method == "PATCH" else route.fallback()
+        "**/api/sessions/*",
+        lambda route: held.append(route) if "names" in (route.request.post_data or "") else route.fallback(),
     )
     for i, name in enumerate("ABC", 1):
         page.get_by_label(f"Name of cluster {i}").fill(name)
@@ -159,11 +162,12 @@ def test_a_log_axis_has_room_for_zero_and_centroids_land_where_they_are_put(benc
     )
     page.mouse.dblclick(tick["x"] + tick["width"] / 2, frame["y"] + frame["height"] / 2)
     expect(page.locator(".handle")).to_have_count(4)
+    bench.in_use("k", 4)
     assert bench.api()["init"][3][0] == pytest.approx(1000, rel=0.1)
 
 
 def test_files_are_renamed_and_deleted_from_the_start_page(bench):
-    bench.open("/samples/dozen").page.goto("/")
+    bench.upload(table_of_noise(12), "dozen.csv").page.goto("/")
     bench.press("Rename dozen.csv")
     bench.page.keyboard.type("Twelve")
     bench.page.keyboard.press("Enter")

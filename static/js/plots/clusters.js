@@ -8,6 +8,7 @@ const MAX_NUMBERED = 60;
 const MAX_NAMED = 10;
 const MAX_LIT_NAMED = 10;
 const FEW_ROWS = 30;
+const NARROW = 480; // pixels, under which a component's share of the variance is left to the caption
 const STRIP = [-1.5, 1.5];
 // In 3-D, Plotly's shapes of one size look unequal.
 const SIZES_3D = { circle: 1, square: 0.9, diamond: 0.75, cross: 1.5 };
@@ -202,7 +203,10 @@ export function clustersFigure(picture) {
       return { data, layout: { xaxis, yaxis, annotations, hovermode: "closest", dragmode: false } };
     }
     const [xaxis, yaxis, zaxis] = axes;
-    const fit = Math.min(1, (0.62 * width) / height); // Plotly fits a scene to its height only.
+    if (width < NARROW)
+      for (const [j, { name, variance_share }] of picture.scene.axes.entries())
+        if (variance_share != null) axes[j].title.text = name;
+    const fit = Math.min(1, (0.66 * width) / height); // Plotly fits a scene to its height only.
     const aspectratio = { x: 1.3 * fit, y: 1.1 * fit, z: 0.9 * fit };
     const scene = { xaxis, yaxis, zaxis, annotations, aspectratio, camera };
     return { data, layout: { scene, margin: { l: 0, r: 0, t: 0, b: 0 } } };

@@ -1,6 +1,6 @@
 // The workbench: open what the URL names and, once there is a picture, set up all that depends on the state.
 
-import { $, h, report } from "../lib/dom.js";
+import { $, fill, h, report } from "../lib/dom.js";
 import { setUpPanels } from "./panels/panels.js";
 import { open } from "./store/actions.js";
 import { startJobs } from "./store/jobs.js";
@@ -35,7 +35,7 @@ watch([({ picture }) => picture != null], (isOpen) => {
 function refuse(error) {
   if (state.picture || error.status !== 404) return report(error, load);
   $("title").textContent = "Not found";
-  const reason = h("p", { role: "alert" }, error.message);
+  const reason = Object.assign(fill($("alert"), error.message), { hidden: false });
   $("workbench").replaceWith(
     h(
       "main.narrow.card.stack",

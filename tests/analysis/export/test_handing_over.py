@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -116,3 +117,10 @@ def test_libreoffice_sees_the_workbooks_text_dates_and_numbers(opened):
     assert rows[1][:9] == ["=1+1", "+44 20 7946 0001", "007", "2024-01-13", "2024-01-13T18:30:00", 10.5, 1, 1, "=2+2"]
     assert [row[3] for row in rows[2:5]] == ["2024-03-02", "2023-12-25", ""]
     assert [opened[1]["Segments"][1][index] for index in (0, 1, 3, 4)] == [1, "=2+2", 2, 0.5]
+
+
+def test_the_report_does_not_promise_that_a_command_repeats_a_search_that_was_stopped(customers):
+    found = cluster("customers.csv", 3)
+    stopped = replace(found.clustering, steps=[replace(found.clustering.step, search_stopped=True)])
+    text = text_of(b"".join(replace(found, clustering=stopped).download("report.html")).decode())
+    assert ("gives the same clusters" in text, "its clusters may differ" in text) == (False, True)

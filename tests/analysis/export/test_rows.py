@@ -176,3 +176,36 @@ def test_a_centroid_on_a_row_is_written_as_that_row():
         ["7", "19.7"],
         ["30011", "3"],
     ]
+
+
+def test_parquet_keeps_every_cell_of_a_column_that_is_mostly_numbers(tmp_path):
+    cells = ["12", "B2", "C3", *map(str, range(20))]
+    pd.DataFrame({"code": cells, "x": np.arange(23) ** 2}).to_csv(tmp_path / "in.csv", index=False)
+    cluster(tmp_path / "in.csv", 2).save(tmp_path / "out.parquet")
+    rows = pd.read_parquet(tmp_path / "out.parquet")
+    assert (rows.code.tolist(), rows.x.dtype) == (cells, float)
+
+
+@pytest.mark.parametrize(
+    ("cell", "written"),
+    [
+        ("＝1+1", "'＝1+1"),
+        ("＠SUM(A1)", "'＠SUM(A1)"),
+        ("a;=1+1", "a;'=1+1"),
+        ('a\t"=1;-cmd|x', "a\t\"'=1;'-cmd|x"),
+        ("a\n=1", "a\n'=1"),
+        ("a,=1; -5; @home\n- item", "a,=1; -5; @home\n- item"),
+    ],
+)
+def test_no_formula_gets_through_whichever_separator_a_spreadsheet_expects(tmp_path, cell, written):
+    cluster(pd.DataFrame({"note": [cell, "b", "c"], "x": [1, 2, 9]}), 2).save(tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv").note[0] == written
+
+
+def test_a_files_name_says_its_separator(tmp_path, user):
+    (tmp_path / "in.txt").write_text(text := "x\ty\n1\t5\n2\t3\n9\t9\n")
+    for name, separator in ("out.csv", ","), ("out.tsv", "\t"):
+        cluster(tmp_path / "in.txt", 2).save(tmp_path / name)
+        assert (tmp_path / name).read_text().startswith(f"x{separator}y")
+    session = user.session(user.upload(text), k=2)
+    assert "table-clusters.tsv" in user.ask("GET", f"sessions/{session}/export.csv").headers["Content-Disposition"]

@@ -62,6 +62,8 @@ CASES = {
     "dropped": {"features": ["plan", "income", "age"], "blanks": "drop", "fill": {"age": "mean"}},
     "dates": {"features": ["joined", "typed", "american", "compact", "created"], "k": 12},
     "vectors": {"features": ["vector", "visits"]},
+    "cosine": {"features": ["vector", "visits"], "distance": "cosine"},
+    "zeros": {"features": ["visits", "r"], "distance": "cosine", "derived": ["r=ratio(visits,age)"], "k": 3},
     "one cluster": {"k": 1},
     "filters": {
         "where": [

@@ -65,7 +65,7 @@ function caption(scene, isExplained) {
     scene.caveat,
     ...scene.axes.map(({ name, meaning }) => isExplained && meaning && `${name}: ${meaning}.`),
     scene.axes.length === 1 && "Height means nothing: it only keeps rows apart.",
-    !hasWebGL && canBe3D(scene) && "Drawn in 2-D, because this browser's WebGL is not working.",
+    !hasWebGL && canBe3D(scene) && "Drawn in 2-D, because this browser has no WebGL, or has lost it.",
   ];
 }
 
