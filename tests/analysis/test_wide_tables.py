@@ -7,6 +7,7 @@ import zlib
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial import KDTree
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
@@ -110,14 +111,14 @@ def test_a_square_number_of_other_columns_is_no_image():
         assert pictures(found, found.centroids) == []
 
 
-def test_the_map_keeps_groups_apart_and_a_small_one_in_its_sample(monkeypatch):
-    monkeypatch.setattr(tsne, "N_ROWS", 300)
-    rng, groups = np.random.default_rng(0), np.repeat([0, 1, 2], [3000, 3000, 15])
+def test_the_map_keeps_groups_apart_and_a_small_one_in_its_sample():
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1, 2], [50_000, 50_000, 15])
     done = []
     found = tsne.tsne(Points(rng.normal(size=(len(groups), 60)) + 12 * np.eye(3, 60)[groups]), done.append)
     drawn = groups[found.rows]
     assert np.count_nonzero(drawn == 2) >= 5
-    assert adjusted_rand_score(KMeans(3, search="none", init="farthest").fit_predict(found.positions), drawn) > 0.9
+    neighbours = KDTree(found.positions).query(found.positions, 2)[1][:, 1]
+    assert (drawn[neighbours] == drawn).all()
     assert (len(done) > 300, done == sorted(done)) == (True, True)
 
 

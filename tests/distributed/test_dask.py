@@ -202,7 +202,7 @@ def test_what_dask_cannot_do_is_refused_by_name(folder, on_cluster, words, name)
 
 
 def test_cosine_gives_what_it_does_in_memory(folder, on_cluster, lloydlab):
-    words = "-k 3 -f a,b,c --scale standard --distance cosine --json"
+    words = "-k 4 -f a,b,c --scale standard --distance cosine --json"
     there, here = on_cluster(f"fit parts {words}"), lloydlab("fit", "whole.csv", *words.split())
     assert json.loads(there.stdout)["cost"] == pytest.approx(json.loads(here.stdout)["cost"], rel=1e-6)
 

@@ -114,7 +114,7 @@ def test_a_derived_column_takes_the_place_of_its_parts_until_it_is_removed(opene
     opened.press("Settings of spend per visits")
     opened.says("It is “spend” divided by “visits”.", "#dialog")
     opened.press("Remove this column")
-    opened.in_use("features", ["noise", "spend", "visits"])
+    opened.in_use("features", ["spend", "visits", "noise"])
 
 
 def test_a_wide_table_can_list_only_its_chosen_columns(bench):

@@ -47,7 +47,9 @@ def test_the_camera_outlasts_a_step_and_a_reload_and_back_restores_the_one_befor
     bench = visit(**PHONE if drag == "by touch" else {}).open("/samples/students")
     page, first = bench.page, bench.page.evaluate(CAMERA)
     bench.press("Next iteration")
-    bench.says("Iteration 1")
+    until(lambda: bench.sizes() == bench.api("/iterations/1")["sizes"])
+    # For half a second after a redraw, Plotly holds its camera upright and ignores a drag.
+    page.wait_for_function("() => scatter._fullLayout.scene._scene.camera.view.lastT() <= performance.now()")
     DRAGS[drag](bench, *middle(bench, "#scatter"))
     page.wait_for_url(re.compile("camera="))
     moved = page.evaluate(CAMERA)
@@ -225,4 +227,4 @@ def test_the_elbow_extends_under_doubling_keeps_its_labels_apart_and_says_when_i
     boxes = [box for box in bench.page.locator("#elbow .textpoint text").evaluate_all(BOXES) if box["width"]]
     assert len(boxes) > 2
     assert not any(a["left"] < b["right"] and b["left"] < a["right"] for a, b in combinations(boxes, 2))
-    bench.open("/samples/noise?measure=bic&log=1").says("No log", "#elbow")
+    bench.open("/samples/noise?measure=explained&log=1").says("No log", "#elbow")

@@ -26,7 +26,10 @@ class Score:
 @dataclass(frozen=True)
 class Run:
     id: str
+    heading: str
+    """Its name, or its K and columns."""
     title: str
+    """Its name, or all its settings."""
     change: str
     """From the session that was made before it."""
     cluster_names: list[str]
@@ -48,7 +51,8 @@ def of_dataset(store: Store, dataset_id: str) -> list[Run]:
     return [
         Run(
             each.id,
-            title(each),
+            heading(each),
+            each.name or ", ".join(_settings(each.settings)),
             "; ".join(_changes(earlier.settings, each.settings)) if earlier else "",
             list(filter(None, each.given_names)),
             Score(**json.loads(each.score)) if each.score else None,
@@ -63,7 +67,7 @@ def of_dataset(store: Store, dataset_id: str) -> list[Run]:
     ]
 
 
-def title(session: Session) -> str:
+def heading(session: Session) -> str:
     features = session.settings.features or []
     return (
         session.name
@@ -80,6 +84,14 @@ def score(store: Store, session: Session) -> Score | None:
     found = Score(variance_explained(result), silhouette(result).mean)
     store.write("UPDATE sessions SET score = ? WHERE id = ?", json.dumps(asdict(found)), session.id)
     return found
+
+
+def _settings(s: Settings) -> Iterator[str]:
+    start = s.init if isinstance(s.init, str) else "given centroids"
+    yield from [f"K = {s.k}", start, f"seed {s.seed}", listed(s.features or [], 2)]
+    for name, setting in declared(Settings).items():
+        if name not in ("k", "init", "seed", "features") and (value := getattr(s, name)) != setting.default:
+            yield name if isinstance(value, bool | list | dict) else f"{name}: {value}"
 
 
 def _changes(before: Settings, after: Settings) -> Iterator[str]:

@@ -29,7 +29,7 @@ function facts(run) {
 }
 
 function line(run, currentId, onEdited) {
-  const { id, title, change, cluster_names, is_shared, place } = run;
+  const { id, heading: title, change, cluster_names, is_shared, place } = run;
   const toggle = async () => {
     run.is_starred = (await send("PATCH", `sessions/${id}`, { is_starred: !run.is_starred })).is_starred;
     Object.assign(star, { ariaPressed: run.is_starred, textContent: run.is_starred ? "★" : "☆" });
@@ -44,7 +44,7 @@ function line(run, currentId, onEdited) {
     "Its iterations, names and shared link go too.",
     onEdited,
   );
-  const link = h("a.grow", { href: `sessions/${id}${place}`, ariaCurrent: id === currentId }, title);
+  const link = h("a.grow", { href: `sessions/${id}${place}`, title: run.title, ariaCurrent: id === currentId }, title);
   return h(
     "div.run",
     h(

@@ -206,7 +206,7 @@ def delete_session(id: str, query: Deleting) -> None:
 def list_links() -> list[Link]:
     """Your live read-only links."""
     return [
-        Link(each.id, each.file_id, runs.title(each), each.share or "") for each in sessions.shared(store(), owner())
+        Link(each.id, each.file_id, runs.heading(each), each.share or "") for each in sessions.shared(store(), owner())
     ]
 
 

@@ -13,7 +13,7 @@ function choices({ subject, others, groupings }) {
   const sessions = others?.value?.filter(({ id }) => id !== subject.session.id) ?? [];
   return [
     ...columns.map((name) => [JSON.stringify({ column: name }), name]),
-    ...sessions.map(({ id, title }) => [JSON.stringify({ session: id }), `Session: ${title}`]),
+    ...sessions.map(({ id, title }) => [JSON.stringify({ session: id }), `Run: ${title}`]),
   ];
 }
 

@@ -105,12 +105,10 @@ export function setUpEditor() {
     if (scene.axes.length === 3 || view.map) await go({ flat: true, map: false, axes: state.place.axes.slice(0, 2) });
     update({ editing: !state.editing, playing: false, picked: null });
   };
-  // Not on a click, which Plotly sends a second time for a tap.
+  // Not on a click, which Plotly sends a second time for a tap. Under a mouse, it covers the page until the release.
   $("scatter").onpointerdown = (down) => {
-    $("scatter").onpointerup = (up) => {
-      $("scatter").onpointerup = null;
-      if (state.editing && !down.button && !isFar(up, down) && frame().contains(pixelOf(up))) edit(null, pixelOf(up));
-    };
+    const add = (up) => !isFar(up, down) && frame().contains(pixelOf(up)) && edit(null, pixelOf(up));
+    if (state.editing && !down.button) addEventListener("pointerup", add, { once: true });
   };
   new ResizeObserver(() => state.editing && setTimeout(placeHandles)).observe($("scatter"));
   $("add-centroid").onclick = () => edit(null, frame().middle);

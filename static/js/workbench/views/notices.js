@@ -62,8 +62,8 @@ function drawPreparation({ preparation, scale, treatments }, advice, isEmpty) {
     "No column is chosen, so there is nothing to show. Tick one.",
     quietButton("Undo", () => update({ draft: null })),
   ];
-  fill($("prepared"), empty || advised || [preparation, mayUndo && undo]).className =
-    empty || advised ? "note caution" : "";
+  const caution = empty || advised;
+  fill($("prepared"), !empty && [preparation, mayUndo && undo], caution && h("p.note.caution", caution));
   for (const part of document.querySelectorAll(".bench > :not(#settings), #details")) part.inert = isEmpty;
 }
 
