@@ -1,7 +1,7 @@
 // The scatter's figure: the rows by cluster, and the centroids with their trails, in 3-D or flat.
 
 import { colour, N_MARKS, shape, themeColour } from "../lib/palette.js";
-import { thatFit } from "./labels.js";
+import { shiftsApart, thatFit } from "./labels.js";
 import { spaceOf } from "./space.js";
 
 const MAX_NUMBERED = 60;
@@ -145,23 +145,23 @@ function haloed(size) {
 }
 
 /** Each cluster's name, at its centroid. */
-function nameTags(space, { session }, positions) {
-  const isNamed = positions.length <= MAX_NAMED;
+function nameTags(space, { session }, positions, ranges, size) {
+  const texts =
+    positions.length > MAX_NUMBERED
+      ? []
+      : session.plot_names.map((name, i) => (positions.length > MAX_NAMED ? `${i + 1}` : name));
+  const places = positions.map(space.to);
+  const shifts = space.is3D ? [] : shiftsApart(texts, places, ranges, size);
   const style = {
     font: { size: 12, color: themeColour("ink") },
     bgcolor: `${themeColour("card")}dd`,
     borderwidth: 2,
     showarrow: false,
   };
-  const tag = ([x, y, z], i) => ({
-    x,
-    y,
-    ...(space.is3D && { z }),
-    text: isNamed ? session.plot_names[i] : i + 1,
-    bordercolor: colour(i),
-    ...style,
+  return texts.map((text, i) => {
+    const [x, y, z] = places[i];
+    return { x, y, ...(space.is3D ? { z } : { yshift: shifts[i] }), text, bordercolor: colour(i), ...style };
   });
-  return positions.length > MAX_NUMBERED ? [] : positions.map(space.to).map(tag);
 }
 
 /** Each centroid's number, over everything. In 3-D its X is written too, since a dense cloud would hide the marker. */
@@ -197,7 +197,7 @@ export function clustersFigure(picture) {
       ...(picture.isClean ? [] : centroidTraces(space, picture, positions)),
       ...litTrace(picture),
     ];
-    const annotations = (picture.isClean ? nameTags : numbers)(space, picture, positions);
+    const annotations = (picture.isClean ? nameTags : numbers)(space, picture, positions, ranges, [width, height]);
     if (!space.is3D) {
       const [xaxis, yaxis = { visible: false, range: STRIP }] = axes;
       return { data, layout: { xaxis, yaxis, annotations, hovermode: "closest", dragmode: false } };

@@ -8,6 +8,7 @@ from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.outcome import Outcome, outcome
 from lloydlab.analysis.plotting.axes import Axes
 from lloydlab.analysis.plotting.tsne import Map, map_axes
+from lloydlab.progress import ProgressCallback, no_progress
 from lloydlab.settings.clustering import ElbowSettings
 from lloydlab.tables import ReadOptions
 
@@ -27,6 +28,7 @@ class Context:
     """A way to get an elbow that may have been worked out already."""
     map: Callable[[Clustering], Map] | None = None
     """A way to get the map, if the picture is to be one."""
+    watch: ProgressCallback = no_progress
 
     @property
     def title(self) -> str:

@@ -21,7 +21,7 @@ def report(clustering: Clustering, context: Context) -> Iterator[bytes]:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     worth, columns = context.outcome_of(clustering), profile.profile(clustering, limit=N_COLUMNS)
-    choice, stable = context.choice_for(clustering), stability(clustering)
+    choice, stable = context.choice_for(clustering), stability(clustering, context.watch)
     view = context.axes_of(clustering)
     charts = figures.overview(clustering, choice, context.title, worth, view, name_rows=False)
     for i, column in enumerate(columns.columns[:N_DISTRIBUTIONS]):

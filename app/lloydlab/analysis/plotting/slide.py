@@ -1,9 +1,11 @@
 """A picture of the segments that can stand alone on a slide: flat, titled, with names and sizes."""
 
+import numpy as np
+
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.outcome import Outcome
 from lloydlab.analysis.plotting.axes import Axes, flat_axes
-from lloydlab.analysis.plotting.chart import Chart, escape_plotly, wrapped
+from lloydlab.analysis.plotting.chart import Chart, Json, escape_plotly, wrapped
 from lloydlab.analysis.plotting.palette import THEMES, colour
 from lloydlab.analysis.plotting.scatter import caveat, scatter_chart
 from lloydlab.formatting import counted, percent
@@ -11,6 +13,8 @@ from lloydlab.tables.prepare.repeats import row_noun
 
 MAX_NAMED_ON_PLOT = 8
 HEIGHT = 720
+TAG = 0.2, 0.1
+"""The room that a name takes, as shares of the plot's width and height."""
 
 
 def headline(clustering: Clustering) -> str:
@@ -49,7 +53,20 @@ def slide_chart(clustering: Clustering, source: str, outcome: Outcome | None = N
         "legend": layout["legend"] | legend,
         "annotations": [
             label | {"x": x, "y": y, "text": wrapped(names[cluster], 20), "bordercolor": colour(cluster)}
-            for cluster, (x, y) in enumerate(places)
+            for cluster, (x, y) in enumerate(_apart(places, marks))
         ],
     }
     return Chart(headline(clustering), marks, layout, height=HEIGHT)
+
+
+def _apart(places: list[tuple[float, float]], marks: list[Json]) -> list[tuple[float, float]]:
+    """Each place, moved up or down as far as it must be for its name to clear those before it."""
+    width, height = (
+        share * np.ptp([v for mark in marks for v in mark[axis]]) for axis, share in zip("xy", TAG, strict=True)
+    )
+    taken: list[tuple[float, float]] = []
+    for x, y in places:
+        tries = [y + step * float(height) for step in (0, 1, -1, 2, -2)]
+        free = (at for at in tries if all(abs(x - a) >= width or abs(at - b) >= 0.99 * height for a, b in taken))
+        taken.append((x, next(free, y)))
+    return taken

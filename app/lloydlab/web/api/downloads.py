@@ -25,7 +25,7 @@ from lloydlab.web.api.sessions import viewed, viewed_dataset
 from lloydlab.web.guards import store
 from lloydlab.web.routing import MAX_JSON_BYTES, route
 from lloydlab.web.uploads import uploaded
-from lloydlab.workspace import datasets, elbows, jobs, maps
+from lloydlab.workspace import callers, datasets, elbows, jobs, maps
 
 SQL = "text/plain"
 
@@ -58,7 +58,9 @@ def context(key: str, query: OutcomeQuery) -> Context:
         return TypeAdapter(Choice).validate_python(job.result)
 
     drawn = (lambda _: maps.map_of(store(), session)) if query.map else None
-    return Context(datasets.file_name(store(), dataset), dataset.options, None, query.outcome, elbow, drawn)
+    return Context(
+        datasets.file_name(store(), dataset), dataset.options, None, query.outcome, elbow, drawn, callers.watch()
+    )
 
 
 def _attachment(content: Iterable[bytes], media_type: str, source_name: str, ending: str) -> Response:
