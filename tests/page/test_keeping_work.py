@@ -54,6 +54,13 @@ def test_names_follow_their_rows_to_the_next_run(named):
     named.in_use("naming", "inherited")
     until(lambda: sorted(named.names()) == NAMES)
     assert {text: named.api(f"/members?cluster={cluster}") for cluster, text in enumerate(named.names())} == before
+    named.page.go_back()
+    named.in_use("naming", "own")
+    name(named, 0, "Corrected")
+    named.in_use("cluster_names", ["Corrected", *NAMES[1:]])
+    named.page.get_by_label("Start", exact=True).select_option("farthest")
+    named.in_use("init", "farthest")
+    until(lambda: "Corrected" in named.names())
 
 
 def test_a_name_stays_behind_when_the_search_scatters_its_rows(bench):

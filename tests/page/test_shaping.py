@@ -122,3 +122,41 @@ def test_a_wide_table_can_list_only_its_chosen_columns(bench):
     bench.upload(frame.assign(**{f"same{j}": 1 for j in range(12)}).to_csv(index=False))
     bench.page.get_by_label("Only chosen").check()
     expect(bench.page.locator(".column")).to_have_count(12)
+
+
+def test_a_rollup_leaves_out_what_was_set_aside_and_new_measures_keep_the_run(bench):
+    bench.upload(orders().to_csv(index=False), "orders.csv").tab("Rows")
+    bench.press("Set aside: row 1")
+    bench.in_use("exclude_rows", [0])
+    bench.press("One row for each customer_id")
+    bench.says("Rolled 1,999 rows up", "#notices")
+    bench.drawn().press("One cluster more")
+    bench.in_use("k", 4)
+    bench.press("Suggest names")
+    names = until(lambda: bench.api()["naming"] and bench.api()["cluster_names"])
+    bench.press("Change the measures")
+    bench.field("Without the 1 row set aside").uncheck()
+    bench.press("Add a measure")
+    bench.press("Roll up")
+    bench.says("Rolled 2,000 rows up", "#notices")
+    assert "max amount" in bench.drawn().api()["features"]
+    assert len(set(bench.names()) & set(names)) >= 3
+
+
+def test_a_derived_column_that_another_uses_stays_and_a_removed_one_ticks_nothing_new(opened):
+    for formula in "Years since", "Ratio":
+        opened.press("Add a column")
+        opened.field("Formula").select_option(formula)
+        if formula == "Ratio":
+            opened.field("By").select_option("years since joined")
+        opened.press("Add")
+        expect(opened.page.locator("#dialog")).to_be_hidden()
+    opened.press("Settings of years since joined")
+    opened.press("Remove this column")
+    opened.says("“spend per years since joined” is made from it", "#dialog")
+    opened.press("Close")
+    for name in "spend per years since joined", "years since joined":
+        opened.press(f"Settings of {name}")
+        opened.press("Remove this column")
+        expect(opened.page.locator("#dialog")).to_be_hidden()
+    opened.in_use("features", ["spend", "visits", "noise"])

@@ -33,6 +33,7 @@ _CONDITIONS = (
     rf"{_COLUMN} (?:is )?(?P<op>(?:not[ _])?blank)",
     rf"{_COLUMN} (?P<op>(?:not[ _])?in) (?P<value>.+)",
 )
+_DOUBTFUL = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _CALL = r"(?:(?P<name>[^=]+)= *)?(?P<how>\w+)(?:\((?P<inside>.*?)\))?"
 
 
@@ -65,6 +66,12 @@ class Condition(Record):
         return [each.strip() if isinstance(each, str) else str(each).lower().removesuffix(".0") for each in values]
 
     @property
+    def doubtful_text(self) -> str | None:
+        """A value such as 1.000, given as text, which is a thousand where the decimal mark is a comma."""
+        values = self.value if isinstance(self.value, list) else [self.value]
+        return next((each for each in values if isinstance(each, str) and _DOUBTFUL.fullmatch(each.strip())), None)
+
+    @property
     def sentence(self) -> str:
         rest = f" and {len(self.texts) - 8:,} more" * (len(self.texts) > 8)
         return f"{self.column} {OPS[self.op]} {', '.join(self.texts[:8])}{rest}".strip()
@@ -75,11 +82,14 @@ class Condition(Record):
         if not found:
             return None
         op, value = {"=": "=="}.get(found["op"], found["op"].replace(" ", "_")), found.groupdict().get("value", "")
+        if re.search(r"(?i) (and|or|&&?|\|\|?) .*([<>]|[=!]=| in )", value) and _unquoted(value) == value.strip():
+            raise BadInput(f"{word[:60]!a} is more than one condition. Give each by itself: a row must meet them all.")
         values = _items(re.sub(r"^ *[\[(](.*)[\])]$", r"\1", value)) if op.endswith("in") else _unquoted(value)
         return {"column": _unquoted(found["column"]), "op": op, "value": values}
 
     def _short(self) -> str:
-        return f"{self.column} {self.op} {','.join(self.texts)}".strip()
+        is_doubtful = self.doubtful_text is None and any(map(_DOUBTFUL.fullmatch, self.texts))
+        return "" if is_doubtful else f"{self.column} {self.op} {','.join(self.texts)}".strip()
 
     def _meaning(self) -> object:
         return self.column, self.op, self.texts
@@ -102,7 +112,8 @@ class Derived(Record):
         super().__post_init__()
         n, n_needed = len(self.columns), {"ratio": 2, "years_since": 1}.get(self.how)
         if n != (n_needed or max(n, 2)) or len(set(self.columns)) < n:
-            raise BadInput(f"A column of {self.how} is made from {n_needed or '2 or more'} different ones. Name them.")
+            wanted = "one column" if n_needed == 1 else f"{n_needed or '2 or more'} different columns"
+            raise BadInput(f"{FORMULAS[self.how]}: choose {wanted}.")
         day = (self.as_of or datetime.date.today()) if self.how == "years_since" else None
         object.__setattr__(self, "as_of", day)
 
@@ -184,13 +195,14 @@ class RollupSettings(Checked):
         metavar="MEASURE",
     )
     where_before: list[Condition] = setting([], "Roll up only the rows that meet this.", metavar="CONDITION")
+    exclude_before: list[int] = setting([], "Rows not to roll up, counted from 0.", kind="numbers", metavar="3,7")
     as_of: datetime.date | None = setting(
         None, "The day to which days since the last are counted. By default, the latest date.", metavar="DATE"
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.by is None and (self.measures or self.where_before or self.as_of):
+        if self.by is None and (self.measures or self.where_before or self.exclude_before or self.as_of):
             raise BadInput("A roll-up needs the column whose values become the rows, such as a customer's ID. Name it.")
 
 

@@ -135,6 +135,8 @@ class Input:
     missing_codes: list[str] = field(default_factory=list)
     is_literal: bool = True
     """Whether only plain numbers count, as in format 1: then 1.2K is a blank."""
+    marks: str | None = None
+    """The currency signs and the like among its numbers, for SQL to drop. None if its numbers are plain."""
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,8 @@ class Rollup:
     filters: list[Filter]
     n_rows: int = 0
     """Those that were rolled up."""
-    first_day: int | None = None
+    n_days: int | None = None
+    """From their first date to their last."""
     last_day: int | None = None
     """The day to which days since the last are counted, in days since 1970."""
 

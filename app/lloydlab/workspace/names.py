@@ -8,7 +8,7 @@ from lloydlab.analysis.validate.matching import followed
 from lloydlab.engine.plan import Step
 from lloydlab.errors import BadInput
 from lloydlab.tabular import default_name
-from lloydlab.workspace import iterations, stepping
+from lloydlab.workspace import datasets, iterations, stepping
 from lloydlab.workspace.sessions import Naming, Session
 from lloydlab.workspace.store import Store
 
@@ -45,16 +45,27 @@ def rename(store: Store, session: Session, changes: Mapping[int, str], step: Ste
 
 
 def inherit(store: Store, session: Session, source: Session) -> None:
-    """Give a session without names those of another on its dataset, by the rows of the two finished runs."""
-    if source.dataset_id != session.dataset_id:
-        raise BadInput("The two sessions are of different datasets, so they share no rows. Choose another.")
-    if session.naming or not source.naming:
+    """Give a session that has no names of its own those of another, by the rows of the two finished runs."""
+    if not _have_same_rows(store, session, source):
+        raise BadInput("The two sessions are of different rows. Choose one on the same dataset.")
+    if session.naming not in ("", "inherited") or not source.naming or source.id == session.id:
         return
     old = _clustering(store, source, iterations.END)
     names = followed(at(store, source, old.step), old, _clustering(store, session, iterations.END))
-    statement = "UPDATE sessions SET cluster_names = ?, naming = 'inherited' WHERE id = ? AND naming = ''"
+    statement = (
+        "UPDATE sessions SET cluster_names = ?, naming = 'inherited' WHERE id = ? AND naming IN ('', 'inherited')"
+    )
     if any(names):
         store.write(statement, _stored(names), session.id)
+
+
+def _have_same_rows(store: Store, one: Session, other: Session) -> bool:
+    """As do two roll-ups of a file with the same keys."""
+    if one.dataset_id == other.dataset_id:
+        return True
+    tables = [datasets.table(store, each.dataset_id) for each in (one, other)]
+    keys = [table.cells(table.names[0]) for table in tables if table.summary.rollup]
+    return one.file_id == other.file_id and len(keys) == 2 and bool(keys[0].equals(keys[1]))
 
 
 def with_defaults(names: Sequence[str]) -> list[str]:

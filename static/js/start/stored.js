@@ -28,7 +28,9 @@ function storedReading({ id, sheet, per, n_rows, used_at }, index, readings) {
   const facts = `${counted(n_rows, "row")} · ${day}`;
   if (readings.length === 1) return [h("small", sheet && `Sheet ${sheet} · `, facts), runsOf(id)];
   const reading = `${sheet ? `Sheet ${sheet}, reading` : "Reading"} ${readings.length - index}`;
-  const title = per ? `One row for each ${per}` : reading;
+  const alike = readings.filter((each) => each.per === per);
+  const number = alike.length > 1 ? ` (${alike.length - alike.findIndex((each) => each.id === id)})` : "";
+  const title = per ? `One row for each ${per}${number}` : number || sheet ? reading : "The file's own rows";
   const loss = "Its runs and shared links go. The file and its other readings stay.";
   const [, remove] = editing([`datasets/${id}`], title, loss, onEdited);
   return [h("div.row", h("a.grow.clip", { href: `datasets/${id}` }, title), remove), h("small", facts), runsOf(id)];

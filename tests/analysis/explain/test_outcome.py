@@ -31,8 +31,11 @@ def test_a_number_gives_its_mean_total_and_share(frame, found):
     assert clusters[0].line == f"{spend.size()[0] / 298:.0%} of customers, {shares[0]:.0%} of spend"
 
 
-def test_a_total_below_zero_has_no_shares(found):
+def test_a_total_below_zero_has_no_shares_and_an_age_is_told_by_its_mean(frame):
+    found = cluster(frame.assign(profit=frame.spend - 200, age=20 + frame.index % 50), 3, features=["spend", "visits"])
     assert [each.share_of_total for each in found.outcome("profit").clusters] == [None] * 3
+    assert ", mean age " in found.outcome("age").clusters[0].line
+    assert (bool(found.outcome("spend").caveat), found.outcome("age").caveat) == (True, "")
 
 
 def test_a_category_gives_the_share_of_each_level(frame, found):

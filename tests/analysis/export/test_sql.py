@@ -131,6 +131,48 @@ def test_a_wide_table_with_many_clusters_is_within_the_databases_limits(database
     assert_agrees(database, cluster(frame, 130, search="none").model, frame, "id", tmp_path / "new.csv")
 
 
+WRITTEN = {
+    "dollars": ("amount", "${:,.2f}".format),
+    "thousands": ("amount", "{:,.2f}".format),
+    "decimal commas": ("amount", lambda x: f"{x:,.2f} €".translate(str.maketrans(",.", ".,"))),
+    "percent": ("amount", "{:.1f}%".format),
+    "a short hour": ("date", lambda day: f"{day.month}/{day.day}/{day.year} 5:08"),
+    "pm": ("date", lambda day: f"{day.month}/{day.day}/{day.year} 05:08 PM"),
+}
+
+
+@pytest.mark.parametrize("way", WRITTEN)
+def test_numbers_and_dates_are_read_as_the_file_writes_them(database, way, tmp_path):
+    frame, (name, written) = orders().assign(amount=lambda frame: frame.amount * 30), WRITTEN[way]
+    typed = frame.assign(**{name: frame[name].map(written, na_action="ignore")})
+    typed.to_csv(tmp_path / "typed.csv", index=False)
+    model = cluster(tmp_path / "typed.csv", 6, per="customer_id").model
+    if (database[0], way) != ("duckdb", "pm"):  # Its own reader makes timestamps of those.
+        assert_agrees(database, model, typed, "customer_id", tmp_path / "new.csv")
+    found = database[1](frame.round(1 if way == "percent" else 2), "t", model.to_sql("t", database[0]))
+    assert found.sort_values("customer_id").cluster.tolist() == (assign(model, typed).labels + 1).tolist()
+
+
+@pytest.mark.parametrize(
+    "written", [lambda n: f"{n}.5K", lambda n: f"{n % 28 + 1:02}-Ock-2023"], ids=["number", "date"]
+)
+def test_a_cell_that_the_query_cannot_read_stops_it(database, written):
+    frame = pd.DataFrame({"x": [written(n).replace("Ock", "Oct") for n in range(40)]})
+    query = cluster(frame, 2, features=["x"]).model.to_sql("t", database[0])
+    with pytest.raises(Exception, match=r"0\.5K|01-Ock"):
+        database[1](pd.DataFrame({"x": [written(0)]}), "t", query)
+
+
+def test_yes_and_no_are_found_in_a_column_of_booleans(customers):
+    frame = customers.assign(
+        member=np.where(customers.index % 3, "Yes", "No"), lost=np.where(customers.index % 5, "N", "Y")
+    )
+    found = cluster(frame, 4, features=["member", "visits"], where=["lost == N"])
+    loaded = frame.assign(member=frame.member == "Yes", lost=frame.lost == "Y")
+    clusters = databases.in_duckdb(loaded, "t", found.model.to_sql("t", "duckdb")).cluster
+    assert clusters.fillna(0).tolist() == (found.labels + 1).tolist()
+
+
 def test_numbers_that_sqlite_holds_as_text_are_read(customers):
     model = cluster("customers.csv", 3).model
     as_imported = pd.read_csv("customers.csv", dtype=str, keep_default_na=False)

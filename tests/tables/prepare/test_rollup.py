@@ -141,3 +141,22 @@ def test_an_id_that_repeats_is_pointed_out():
     assert "“customer_id” repeats" in cluster(ORDERS, 2).warnings[0]
     assert repeats(from_frame(ORDERS.drop_duplicates("customer_id").assign(store_id=lambda f: f.index % 20))) is None
     assert repeats(from_frame(ORDERS.rename(columns={"customer_id": "zip"}))) is None
+
+
+def test_blanks_neither_hide_an_amount_nor_lose_what_describes_the_customer():
+    n = np.arange(len(ORDERS))
+    frame = ORDERS.assign(
+        age=np.where(n % 3, 20 + ORDERS.customer_id.astype(int) % 50, np.nan),
+        shipping=np.where(n % 4, np.nan, 4.99),
+        discount=np.where(ORDERS.groupby("customer_id").cumcount() % 4 == 1, n % 7 + 0.5, np.nan),
+    )
+    groups = frame.groupby("customer_id")
+    expected = pd.concat([groups.age.first(), groups.shipping.sum(), groups.discount.sum()], axis=1)
+    assert_same(rolled(frame)[0][["age", "total shipping", "total discount"]], expected)
+
+
+def test_rows_set_aside_are_not_rolled_up_and_a_later_day_is_no_longer_history():
+    found, _ = rolled(measures=["count"], exclude_before=[0, 1])
+    assert found["count"].to_dict() == ORDERS[2:].groupby("customer_id").size().to_dict()
+    model = cluster(ORDERS, 2, per="customer_id", as_of="2025-06-30", exclude_before=[1999]).model
+    assert "cover" not in " ".join(assign(model, ORDERS[:500]).summary.warnings)

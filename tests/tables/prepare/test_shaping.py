@@ -154,6 +154,7 @@ def test_a_division_by_zero_is_a_counted_blank_that_can_be_filtered(frame):
         ({"where": ["visits"]}, "Write it like this: Income < 200000"),
         ({"where": [{"column": "visits", "op": "~", "value": 1}]}, "op is '~'"),
         ({"where": [{"column": "visits", "op": "<"}]}, "needs one value"),
+        ({"where": ["plan != gold and visits < 5"]}, "more than one condition"),
         ({"where": ["visits < many"]}, "“many”, but that column holds numbers"),
         ({"where": ["joined < 5"]}, "holds dates"),
         ({"where": ["plan < gold"]}, "“plan” holds text"),
@@ -167,7 +168,7 @@ def test_a_division_by_zero_is_a_counted_blank_that_can_be_filtered(frame):
         ({"fill": {"plan": 3}}, "no number can fill it"),
         ({"log": ["spend"], "no_log": ["spend"]}, "in both"),
         ({"derived": ["sum(spend,plan)"]}, "“plan” is not a column of numbers"),
-        ({"derived": ["ratio(spend)"]}, "made from 2"),
+        ({"derived": ["ratio(spend)"]}, "choose 2 different columns"),
         ({"derived": ["years_since(visits)"]}, "neither dates nor years"),
         ({"derived": ["noise=sum(spend,visits)"]}, "a column “noise” already"),
         ({"derived": ["__import__('os')"]}, "how is"),
@@ -191,3 +192,13 @@ def test_a_mistake_is_named(frame, settings, message):
 )
 def test_any_name_survives_being_written_as_a_word(record):
     assert type(record).given(str(record)) == record
+
+
+def test_a_value_that_no_row_has_or_that_could_be_read_two_ways_is_named(frame, tmp_path):
+    assert "No row has “Basic” in “plan”." in cluster(frame, 2, where=["plan in gold,Basic"]).warnings
+    frame.to_csv(path := tmp_path / "german.csv", sep=";", decimal=",", index=False)
+    with pytest.raises(LloydlabError, match="Write 1000 or 1,0000"):
+        cluster(path, 2, where=["spend < 1.000"])
+    assert (cluster(path, 2, where=[str(Condition("noise", "<", 1.234))]).labels >= 0).sum() == (
+        frame.noise < 1.234
+    ).sum()

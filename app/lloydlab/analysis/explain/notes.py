@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from lloydlab.formatting import counted, date, listed, number, percent
 from lloydlab.tables import Changes, Recipe, Table
 from lloydlab.tables.metadata import Rollup
+from lloydlab.tables.prepare.filters import absent_values
 from lloydlab.tables.prepare.repeats import Repeats, repeats
 
 SWALLOWING_SHARE = 0.85
+HOW_TO_ROLL_UP = "To cluster one row for each, give it as --per, or per= in Python."
 SCALES = {
     "auto": "Scaled automatically",
     "standard": "Standardised",
@@ -22,8 +24,13 @@ def notes(table: Table, recipe: Recipe, sizes: Sequence[int] = ()) -> list[str]:
     rollup, repeated = table.summary.rollup, repeats(table)
     found = [
         rollup and rollup_in_words(rollup, table.n_rows),
-        repeated and f"{repeats_in_words(repeated, table.n_rows)} To cluster one row for each, give it as `per`.",
+        repeated and f"{repeats_in_words(repeated, table.n_rows)} {HOW_TO_ROLL_UP}",
         *table.summary.warnings,
+        *(
+            f"No row has {listed(texts)} in “{f.column.name}”."
+            for f in recipe.filters
+            if (texts := absent_values(table, f))
+        ),
         *changes_in_words(recipe.changes),
         advice(table, recipe, sizes),
     ]

@@ -1,5 +1,6 @@
 """What each cluster is worth: the rate, total and share of any one column."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,10 +13,13 @@ from lloydlab.errors import BadInput
 from lloydlab.formatting import number, percent
 from lloydlab.tables import Column
 from lloydlab.tables.cells import Floats
+from lloydlab.tables.parse.roles import words_of
 from lloydlab.tables.prepare.repeats import row_noun
 from lloydlab.tabular import Lines, Tabular
 
 MAX_LEVELS, N_SHOWN = 40, 6
+_NO_AMOUNT = re.compile(r"\b(age|years?|birth|born|since|recency|tenure|rate|ratio|share|percent|score|mean|avg|per)\b")
+"""A total of such a column means nothing, so its line gives the mean."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Worth:
     """Of a yes/no column, the rate. Dates are days since 1970."""
     total: float | None = None
     share_of_total: float | None = None
-    """None where the total of all clusters is not above 0."""
+    """None where a cluster's total is below 0, or all are 0."""
     shares: dict[str, float] | None = None
     """Of each level: the 40 commonest, then "(other)"."""
     line: str = ""
@@ -42,6 +46,7 @@ class Outcome(Tabular):
     kind: Literal["number", "rate", "date", "category"]
     overall: Worth
     clusters: list[Worth]
+    caveat: str
     header: list[str]
     texts: list[list[str]]
     """Under the header, for each cluster and then for all of them."""
@@ -52,7 +57,11 @@ class Outcome(Tabular):
             [name, f"{each.size:,}", percent(each.size / self.overall.size), *texts]
             for name, each, texts in zip(names, every, self.texts, strict=True)
         ]
-        return Lines(["Cluster", ">Rows", ">Share", *(f">{header}" for header in self.header)], rows)
+        return Lines(
+            ["Cluster", ">Rows", ">Share", *(f">{header}" for header in self.header)],
+            rows,
+            [self.caveat] * bool(self.caveat),
+        )
 
 
 def outcome(clustering: Clustering, name: str) -> Outcome:
@@ -71,9 +80,13 @@ def outcome(clustering: Clustering, name: str) -> Outcome:
     header, texts = _texts(column, kind, every)
     noun, n_rows = row_noun(table), every[-1].size
     for index, (each, own) in enumerate(zip(every, texts, strict=True)):
-        worth, detail = _words(name, kind, each, own)
+        worth, detail = _words(column, kind, each, own)
         every[index] = replace(each, line=f"{percent(each.size / n_rows)} of {noun}, {worth}", detail=detail)
-    return Outcome(name, kind, every[-1], every[:-1], header, texts)
+    is_feature = name in clustering.recipe.names
+    caveat = (
+        f"“{name}” is one of the columns that were clustered, so some difference in it is to be expected." * is_feature
+    )
+    return Outcome(name, kind, every[-1], every[:-1], caveat, header, texts)
 
 
 def _with_shares(clustering: Clustering, name: str, every: list[Worth]) -> list[Worth]:
@@ -91,8 +104,8 @@ def _with_totals(clustering: Clustering, values: Floats, every: list[Worth], add
     if (is_blank := np.isnan(values)).any():
         values, labels = values[~is_blank], labels[~is_blank]
     counts, totals = (np.bincount(labels, weights, clustering.k).tolist() for weights in (None, values))
-    whole, found = sum(totals), []
-    for each, n, total in zip(every, [*counts, sum(counts)], [*totals, whole], strict=True):
+    whole, found = sum(totals) if min(totals) >= 0 else 0, []
+    for each, n, total in zip(every, [*counts, sum(counts)], [*totals, sum(totals)], strict=True):
         each = replace(each, n_values=n, mean=total / n if n else None)
         found.append(
             replace(each, total=total, share_of_total=total / whole if whole > 0 else None) if adds_up else each
@@ -113,8 +126,9 @@ def _texts(column: Column, kind: str, every: list[Worth]) -> tuple[list[str], li
     return [*header, f"Share of {name}"], rows
 
 
-def _words(name: str, kind: str, worth: Worth, texts: list[str]) -> tuple[str, str]:
+def _words(column: Column, kind: str, worth: Worth, texts: list[str]) -> tuple[str, str]:
     """What follows a cluster's share of the rows, and a line more."""
+    name = column.name
     if not worth.n_values:
         return f"no {name}", ""
     if kind == "category":
@@ -122,7 +136,9 @@ def _words(name: str, kind: str, worth: Worth, texts: list[str]) -> tuple[str, s
             f"{percent(s)} {level}" for level, s in sorted((worth.shares or {}).items(), key=lambda p: -p[1])
         )
         return f"{name} {first}", ", ".join(rest[:2])
-    if worth.share_of_total is None:
+    if worth.share_of_total is None or (
+        kind == "number" and (column.kind == "id" or _NO_AMOUNT.search(words_of(name)))
+    ):
         return f"mean {name} {texts[0]}", ""
     if kind == "rate":
         return f"{name} rate {texts[0]}", f"{texts[2]} of all {name}: {texts[1]}"

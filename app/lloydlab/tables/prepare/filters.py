@@ -32,6 +32,9 @@ def fit_filter(table: Table, condition: Condition) -> Filter:
         return Filter(condition, fitted, [])
     if fitted.kind == "vector":
         raise BadInput(f"“{column.name}” holds vectors, which a filter can only test for blanks. Choose another.")
+    if column.notation == "," and (text := condition.doubtful_text):
+        ways = f"{text.replace('.', '')} or {text.replace('.', ',')}0"
+        raise BadInput(f"“{column.name}” has decimal commas, so {text} could mean two things. Write {ways}.")
     if fitted.kind == "category" and column.levels and all(_plain(level) is not None for level in column.levels):
         fitted = replace(fitted, kind="number")  # Its levels are numbered.
     numbers = [_number(text, fitted) for text in condition.texts if fitted.kind != "category"]
@@ -67,6 +70,16 @@ def meets(table: Table, fitted: Filter) -> Flags:
             return np.asarray(COMPARISONS[op](values, wanted[0]))
         found = np.isin(values, wanted) if len(wanted) else np.isnan(values)
     return ~found if op in NEGATIONS else found
+
+
+def absent_values(table: Table, fitted: Filter) -> list[str]:
+    """Those of a filter on text that no row has, which may be misspelt."""
+    if fitted.column.kind != "category" or not fitted.condition.texts:
+        return []
+    levels = pa.chunked_array([codes_of(table, fitted.column)[1]])
+    is_present = to_flags(pc.is_in(from_texts(fitted.condition.texts), levels))
+    absent = (text for text, is_there in zip(fitted.condition.texts, is_present, strict=True) if not is_there)
+    return [text for text in absent if text.lower() not in ("true", "false")]
 
 
 def spellings(condition: Condition) -> list[str]:

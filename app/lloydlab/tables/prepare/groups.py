@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from lloydlab.errors import BadInput
 from lloydlab.formatting import counted
-from lloydlab.tables.cells import EXACT_WHOLE_NUMBERS, Floats, Indexes, copy_into, from_numpy, to_numpy
+from lloydlab.tables.cells import EXACT_WHOLE_NUMBERS, Flags, Floats, Indexes, copy_into, from_numpy, to_numpy
 from lloydlab.tables.metadata import Rollup
-from lloydlab.tables.prepare.filters import meeting
+from lloydlab.tables.prepare.filters import meeting, not_set_aside
 from lloydlab.tables.table import Table
 
 
@@ -24,15 +24,19 @@ class Groups:
     memo: dict[object, Floats] = field(default_factory=dict)
     """Counts and sums, which several measures share."""
 
-    def firsts(self, n_rows: int) -> Indexes:
-        firsts = np.zeros(self.n, np.intp)
-        firsts[self.codes[::-1]] = np.arange(n_rows)[self.rows][::-1]  # Of several writes to one place, the last stays.
+    def firsts(self, n_rows: int, has_value: Flags | None) -> Indexes:
+        """Each group's first row that has a value, or else its first."""
+        firsts, rows = np.zeros(self.n, np.intp), np.arange(n_rows)[self.rows]
+        firsts[self.codes[::-1]] = rows[::-1]  # Of several writes to one place, the last stays.
+        if has_value is not None:
+            own = has_value[rows]
+            firsts[self.codes[own][::-1]] = rows[own][::-1]
         return firsts
 
 
-def group(table: Table, rollup: Rollup) -> tuple[Groups, list[str]]:
+def group(table: Table, rollup: Rollup, set_aside: list[int]) -> tuple[Groups, list[str]]:
     codes, n_codes = key_codes(table, rollup.key.name)
-    keep = meeting(table, rollup.filters, np.ones(table.n_rows, np.bool_))
+    keep = meeting(table, rollup.filters, not_set_aside(table.n_rows, set_aside, []))
     n_blank = np.count_nonzero(keep & (codes < 0))
     keep &= codes >= 0
     if not keep.any():
@@ -43,6 +47,7 @@ def group(table: Table, rollup: Rollup) -> tuple[Groups, list[str]]:
     is_used[codes] = True
     codes = codes if is_used.all() else (is_used.cumsum() - 1)[codes]
     warnings = [f"Left out {counted(int(n_blank), 'row')} without a {rollup.key.name}."] if n_blank else []
+    warnings += [f"Set aside {counted(len(set(set_aside)), 'row')} before rolling up."] * bool(set_aside)
     return Groups(rows, codes, int(is_used.sum())), warnings
 
 

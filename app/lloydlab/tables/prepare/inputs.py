@@ -1,5 +1,7 @@
 """Reading a column of any table as the fitted table's was read."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -9,7 +11,7 @@ import pyarrow as pa
 
 from lloydlab.errors import BadInput
 from lloydlab.formatting import listed
-from lloydlab.tables.cells import Cells, Codes, Floats, levels_of, without
+from lloydlab.tables.cells import Cells, Codes, Floats, is_text, levels_of, sample, without
 from lloydlab.tables.metadata import Column, Input
 from lloydlab.tables.parse.missing_codes import blanked
 from lloydlab.tables.parse.numbers import parse_numbers
@@ -17,12 +19,27 @@ from lloydlab.tables.parse.scales import parse_ranks
 from lloydlab.tables.parse.values import parse_as
 from lloydlab.tables.table import Table
 
+N_SAMPLED = 128
+_PLAIN, _DIGIT = re.compile("[-+.0-9eE]+"), re.compile("[0-9]")
+
 
 def input_of(table: Table, name: str) -> Input:
     """A column without numbers counts as a category, however many levels it has."""
     column = table.column(name)
     kind: Any = column.kind if column.kind in ("date", "vector") else "category" if column.mean is None else "number"
-    return Input(name, kind, column.notation, column.order, column.missing_codes, table.is_literal)
+    marks = _marks(table.cells(name), column) if kind == "number" and not column.order else None
+    return Input(name, kind, column.notation, column.order, column.missing_codes, table.is_literal, marks)
+
+
+def _marks(cells: Cells, column: Column) -> str | None:
+    """To judge by a sample: the signs, spaces and apostrophes that stand among the digits."""
+    texts = sample(cells, N_SAMPLED) if is_text(cells) else []
+    odd = set(_PLAIN.sub("", "".join(texts)))
+    if odd and not column.is_decorated:
+        odd = set(_PLAIN.sub("", "".join(text.strip() for text in texts if _DIGIT.search(text))))
+    if not odd and not column.is_decorated and column.notation != ",":
+        return None
+    return "".join(sorted(mark for mark in odd if mark in "%'’" or unicodedata.category(mark) in ("Sc", "Zs")))
 
 
 def require_columns(table: Table, names: Iterable[str]) -> None:

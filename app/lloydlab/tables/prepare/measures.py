@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from lloydlab.errors import BadInput
 from lloydlab.formatting import date
 from lloydlab.settings.reading import GivenKind
 from lloydlab.settings.shaping import Measure
-from lloydlab.tables.cells import Floats, Indexes, from_numpy, take, to_flags, to_numpy
+from lloydlab.tables.cells import Floats, Indexes, from_numpy, levels_of, take, to_numpy
 from lloydlab.tables.metadata import Input, Rollup
 from lloydlab.tables.parse.column_kinds import Source, describe
 from lloydlab.tables.parse.numbers import Parsed
@@ -35,23 +34,35 @@ def usual_measures(table: Table, key: str, groups: Groups) -> list[Measure]:
     is_checked = np.arange(groups.n) % max(groups.n // N_GROUPS_CHECKED, 1) == 0
     picks = np.flatnonzero(is_checked[groups.codes])
     picks = picks[np.argsort(groups.codes[picks], kind="stable")]
-    is_same_group = np.diff(groups.codes[picks]) == 0
     rows = picks if isinstance(groups.rows, slice) else groups.rows[picks]
     dates, amounts, constants = [], [], []
     for column in table.summary.columns:
         if column.name == key or column.kind in ("vector", "empty"):
             continue
-        cells = take(table.cells(column.name), rows)
-        differs = to_flags(pc.not_equal(cells[1:], cells[:-1]))
-        if is_same_group.any() and not (differs & is_same_group).any():
+        is_fee = column.kind == "number" and not column.usable and column.n_missing  # One price, or none.
+        if not is_fee and _is_constant_within(table, column.name, rows, groups.codes[picks]):
             constants.append(Measure("first", column.name))
         elif column.kind == "date":
             dates.append(Measure("days_since_last", column.name))
         elif column.selected and column.mean is not None:
             amounts += [Measure("sum", column.name)] * (not column.order) + [Measure("mean", column.name)]
+        elif is_fee or (column.kind == "number" and 2 * column.n_missing >= table.n_rows):
+            amounts.append(Measure("sum", column.name))
     taken = {each.title for each in constants} | {key}
     count = next(name for name in ("count", "number of rows", f"rows per {key}") if name not in taken)
     return [*dates[:1], Measure("count", name=count * (count != "count")), *amounts, *constants]
+
+
+def _is_constant_within(table: Table, name: str, rows: Indexes, codes: Indexes) -> bool:
+    """Whether some groups have several values, and none has two that differ. The rows are in their groups' order."""
+    if table.column(name).mean is None:
+        values = levels_of(take(table.cells(name), rows))[0].astype(np.float64)
+        values[values < 0] = np.nan
+    else:
+        values = table.numbers(name)[rows]
+    has_value = ~np.isnan(values)
+    is_same_group = np.diff(codes[has_value]) == 0
+    return bool(is_same_group.any() and not np.diff(values[has_value])[is_same_group].any())
 
 
 def check_measure(measure: Measure, inputs: dict[str, Input]) -> None:
@@ -68,9 +79,15 @@ def levels_to_spread(table: Table, category: Input, groups: Groups) -> list[str]
     return names + [OTHER] * bool(counts[1:][commonest].sum() < counts.sum() and OTHER not in names)
 
 
-def first_cells(table: Table, fitted: Input, name: str, firsts: Indexes, is_key: bool = False) -> Made:
-    """The cells of each group's first row, as they were typed."""
-    column, cells = table.column(fitted.name), take(table.cells(fitted.name), firsts)
+def first_cells(table: Table, fitted: Input, name: str, groups: Groups, is_key: bool = False) -> Made:
+    """Each group's first cell that is not blank, as it was typed."""
+    column, has_value = table.column(fitted.name), None
+    if column.n_missing and not is_key:
+        has_value = (
+            codes_of(table, fitted)[0] >= 0 if fitted.kind == "category" else ~np.isnan(numbers_of(table, fitted))
+        )
+    firsts = groups.firsts(table.n_rows, has_value)
+    cells = take(table.cells(fitted.name), firsts)
     if is_key or fitted.kind == "category":
         kind: GivenKind | None = "id" if is_key else "category" if column.kind == "category" else None
         described = describe(Source(name, name, is_key, cells, kind, []), None).column

@@ -27,7 +27,7 @@ def roll_up(table: Table, asked: RollupSettings, limits: Limits = OWN_FILE) -> T
         raise BadInput(f"“{asked.by}” has no values that could name a row. Choose a column such as a customer's ID.")
     filters = [fit_filter(table, condition) for condition in asked.where_before]
     rollup = Rollup(asked, key, [], {}, {}, filters)
-    groups, warnings = group(table, rollup)
+    groups, warnings = group(table, rollup, asked.exclude_before)
     measures = asked.measures or usual_measures(table, key.name, groups)
     inputs = {name: input_of(table, name) for each in measures for name in (each.column, each.over) if name is not None}
     for each in measures:
@@ -57,25 +57,23 @@ def roll_up_alike(table: Table, fitted: Rollup, needed: list[str]) -> Table:
     if set(needed) <= set(table.names) and not set(names) <= set(table.names):
         return table
     require_columns(table, names)
-    groups, warnings = group(table, fitted)
+    groups, warnings = group(table, fitted, [])
     rollup = _with_days(table, fitted, groups)
-    if rollup.first_day is None or rollup.last_day is None or fitted.first_day is None or fitted.last_day is None:
-        return _rolled(table, rollup, groups, warnings)
-    n_days, n_before = rollup.last_day - rollup.first_day + 1, fitted.last_day - fitted.first_day + 1
-    if not n_before / 2 <= n_days <= n_before * 2:
+    n_days, n_before = rollup.n_days, fitted.n_days
+    if n_days and n_before and not n_before / 2 <= n_days <= n_before * 2:
         warnings.append(
             f"These rows cover {counted(n_days, 'day')}, and the model's covered {n_before:,}, so their counts and "
             "sums are not alike. Give as long a history."
         )
-    return _rolled(table, replace(rollup, last_day=max(rollup.last_day, fitted.last_day)), groups, warnings)
+    last_day = max((each.last_day for each in (rollup, fitted) if each.last_day is not None), default=None)
+    return _rolled(table, replace(rollup, last_day=last_day), groups, warnings)
 
 
 def _rolled(table: Table, rollup: Rollup, groups: Groups, warnings: list[str]) -> Table:
-    firsts = groups.firsts(table.n_rows)
-    made = [first_cells(table, rollup.key, rollup.key.name, firsts, is_key=True)]
+    made = [first_cells(table, rollup.key, rollup.key.name, groups, is_key=True)]
     for each in rollup.measures:
         if each.how == "first":
-            made.append(first_cells(table, rollup.inputs[each.column or ""], each.title, firsts))
+            made.append(first_cells(table, rollup.inputs[each.column or ""], each.title, groups))
         else:
             made += measured(table, rollup, each, groups)
     summary = replace(
@@ -85,9 +83,9 @@ def _rolled(table: Table, rollup: Rollup, groups: Groups, warnings: list[str]) -
 
 
 def _with_days(table: Table, rollup: Rollup, groups: Groups) -> Rollup:
-    """The first and the last day of the dates that are counted from."""
+    """The span and the last day of the dates that are counted from."""
     columns = {each.column or "" for each in rollup.measures if each.how == "days_since_last"}
     days = [numbers_of(table, rollup.inputs[name])[groups.rows] for name in columns]
     ends = np.array([end.reduce(values) for values in days for end in (np.fmin, np.fmax)])
     ends = np.floor(ends[~np.isnan(ends)])
-    return replace(rollup, first_day=int(ends.min()), last_day=int(ends.max())) if len(ends) else rollup
+    return replace(rollup, n_days=int(np.ptp(ends)) + 1, last_day=int(ends.max())) if len(ends) else rollup

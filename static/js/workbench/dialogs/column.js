@@ -3,7 +3,7 @@
 import { post } from "../../lib/api.js";
 import { labelled } from "../../lib/controls.js";
 import { declared } from "../../lib/declared.js";
-import { form, h, openDialog, quietButton, select } from "../../lib/dom.js";
+import { form, h, openDialog, quietButton, report, select } from "../../lib/dom.js";
 import { changeAndClose, settingsOf } from "../store/actions.js";
 import { state } from "../store/state.js";
 import { showFilters } from "./filters.js";
@@ -20,16 +20,22 @@ function forgetting(names) {
   return { log: others(log), no_log: others(no_log), weights: without(weights, names), fill: without(fill, names) };
 }
 
-/** Take away the formula that gives this column. What it was made from is clustered on again. */
+/** Take away the formula that gives this column. What it was made from is clustered on again, if it was at first. */
 async function remove(name) {
   const { derived, features, where } = settingsOf(state);
   const names = await Promise.all(derived.map((each) => post("derived-names", each)));
   const index = names.findIndex((each) => each.includes(name));
   const isGone = (column) => names[index].includes(column);
+  const user = derived.findIndex(({ columns }) => columns.some(isGone));
+  if (user >= 0) return report(new Error(`“${names[user][0]}” is made from it. Remove that first.`));
+  const { columns } = state.picture.dataset;
+  const parts = derived[index].columns.filter((part) =>
+    columns.some(({ name, selected }) => selected && name === part),
+  );
   await changeAndClose({
     ...forgetting(names[index]),
     derived: derived.toSpliced(index, 1),
-    features: [...new Set(features.flatMap((feature) => (isGone(feature) ? derived[index].columns : feature)))],
+    features: [...new Set(features.flatMap((feature) => (isGone(feature) ? parts : feature)))],
     where: where.filter(({ column }) => !isGone(column)),
   });
 }

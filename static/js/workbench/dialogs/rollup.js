@@ -4,6 +4,7 @@ import { get } from "../../lib/api.js";
 import { editableList, labelled } from "../../lib/controls.js";
 import { declared } from "../../lib/declared.js";
 import { form, h, openDialog, quietButton, select } from "../../lib/dom.js";
+import { counted } from "../../lib/format.js";
 import { rollUp } from "../store/rows.js";
 import { state, waitFor } from "../store/state.js";
 
@@ -47,10 +48,23 @@ export async function showRollup() {
   const by = select("One row for each", optionsOf(keys), usualKey);
   const as_of = h("input", { type: "date", value: rollup?.asked.as_of ?? "" });
   const amount = columns.findLast(isNumber)?.name;
-  const usual = () => (amount ? { how: "sum", column: amount } : { how: "count" });
+  const usual = () => (amount ? { how: "max", column: amount } : { how: "count" });
   const fields = (measure, _, redraw) => measureFields(columns, measure, redraw);
   const list = editableList("measure", structuredClone(rollup?.measures ?? []), usual, fields);
-  const apply = () => rollUp({ by: by.value, measures: list.items, as_of: as_of.value || null });
+  const box = (text) => labelled(text, h("input", { type: "checkbox", checked: true }));
+  const { where_before = [], exclude_before = [] } = rollup?.asked ?? {};
+  const words = ({ column, op, value }) =>
+    `Only rows where ${column} ${new Map(declared.ops).get(op)} ${[value ?? []].flat().join(", ")}`;
+  const filters = where_before.map((each) => box(words(each)));
+  const setAside = exclude_before.length > 0 && box(`Without the ${counted(exclude_before.length, "row")} set aside`);
+  const apply = () =>
+    rollUp({
+      by: by.value,
+      measures: list.items,
+      as_of: as_of.value || null,
+      ...(rollup && { where_before: where_before.filter((_, i) => filters[i].control.checked) }),
+      ...(setAside && !setAside.control.checked && { exclude_before: [] }),
+    });
   openDialog(
     "Roll up",
     rollup_line && h("p", rollup_line),
@@ -62,6 +76,8 @@ export async function showRollup() {
         labelled("One row for each", by),
         columns.some(isDate) && labelled("Count days to (blank for the latest date)", as_of),
       ),
+      filters,
+      setAside,
       list.element,
       h(
         "small",

@@ -26,14 +26,18 @@ function heatMap({ result: { columns, n_columns, offset }, chart }) {
   return [chartSection(chart, { controls, onClick }), h("small", hint)];
 }
 
-function outcome({ column, header, texts, clusters, overall }, names) {
+function outcome({ column, caveat, header, texts, clusters, overall }, names) {
   const rows = [...clusters, overall].map(({ size }, i) => [
     i < clusters.length ? named(names, i) : "All",
     number(size),
     percent(size / overall.size),
     ...texts[i],
   ]);
-  return section(`What each is worth: ${column}`, table("Outcome", ["Segment", "Rows", "Share", ...header], rows));
+  return section(
+    `What each is worth: ${column}`,
+    table("Outcome", ["Segment", "Rows", "Share", ...header], rows),
+    h("small", caveat),
+  );
 }
 
 function distribution({ result, chart }) {

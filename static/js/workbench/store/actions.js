@@ -114,10 +114,8 @@ export const colourOf = (picture) => (isSegments(picture.place) ? columnOf(pictu
 /** Whoever follows a link to a sample may change it too: they get a copy of their own. */
 export const mayChange = ({ session, dataset }) => session.is_owner || dataset.sample != null;
 
-/** The last session on screen that had names. */
+/** The session whose names go on to the next: the last on screen in which someone gave names, or else that had any. */
 let named = null;
-
-const hasNames = ({ cluster_names }) => cluster_names.some((name, i) => name !== `Cluster ${i + 1}`);
 
 /** A run that was made before opens where it was left. Resolves to whether it worked. */
 const startSession = latest(async (current, settings, place, options) => {
@@ -130,10 +128,11 @@ const startSession = latest(async (current, settings, place, options) => {
     keepSession(found);
     const { iteration } = found.id === session.id ? state.place : readPlace(found.place);
     const midway = iteration === 0 && state.place.halves;
-    if (session.is_owner && hasNames(state.picture.session)) named = session;
+    const { naming } = state.picture.session;
+    if (session.is_owner && naming && (naming !== "inherited" || !named)) named = session;
     const isShown = await current(go({ session: found.id, iteration, midway, ...place }, options));
     update({ draft: null });
-    if (isShown && !found.naming && named?.dataset_id === id) {
+    if (isShown && ["", "inherited"].includes(found.naming) && named?.dataset_id === id) {
       amend(found, "POST", "/inherited-names", { session: named.id }).catch(() => {});
     }
     return isShown;

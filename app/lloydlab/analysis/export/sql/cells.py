@@ -15,8 +15,21 @@ NUMBER = {
     "postgres": "CAST(NULLIF(NULLIF(TRIM(CAST(:c AS TEXT)), ''), 'NaN') AS DOUBLE PRECISION)",
     "bigquery": "SAFE_CAST(:c AS FLOAT64)",
 }
+# `:n` is the cell without its marks. Text that has a digit and is still no number stops the query, and is named.
+MARKED_NUMBER = {
+    "sqlite": "(SELECT CASE WHEN TYPEOF(c) != 'text' THEN CAST(c AS REAL) "
+    "WHEN CAST(n AS REAL) = n THEN CAST(n AS REAL) "
+    "WHEN c GLOB '*[0-9]*' THEN JSON_EXTRACT('{}', 'not a number: ' || c) END FROM (SELECT :c AS c, :n AS n))",
+    "duckdb": "CASE WHEN TYPEOF(:c) != 'VARCHAR' THEN TRY_CAST(:c AS DOUBLE) "
+    "WHEN REGEXP_MATCHES(:n, '[0-9]') THEN CAST(:n AS DOUBLE) END",
+    "postgres": "CAST(CASE WHEN CAST(PG_TYPEOF(:c) AS TEXT) NOT IN ('text', 'character varying') "
+    "THEN NULLIF(CAST(:c AS TEXT), 'NaN') WHEN :n ~ '[0-9]' THEN :n END AS DOUBLE PRECISION)",
+}
 DAYS = {
-    "sqlite": "(JULIANDAY(:c) - 2440587.5)",
+    # As it is; with an hour of one digit; with a zone such as -0500; and last, without its time.
+    "sqlite": "(SELECT COALESCE(JULIANDAY(d), JULIANDAY(SUBSTR(d, 1, 11) || '0' || SUBSTR(d, 12)), "
+    "JULIANDAY(SUBSTR(d, 1, LENGTH(d) - 2) || ':' || SUBSTR(d, -2)), JULIANDAY(SUBSTR(d, 1, 10)), "
+    "CASE WHEN d GLOB '*[1-9]*' THEN JSON_EXTRACT('{}', 'not a date: ' || d) END) - 2440587.5 FROM (SELECT :c AS d))",
     "duckdb": "(EPOCH(CAST(:c AS TIMESTAMP)) / 86400)",
     "postgres": "(CAST(EXTRACT(EPOCH FROM CAST(:c AS TIMESTAMP)) AS DOUBLE PRECISION) / 86400)",
     "mysql": "(TIMESTAMPDIFF(SECOND, '1970-01-01', :c) / 86400e0)",
@@ -37,6 +50,7 @@ RUN_IN_TESTS = "sqlite", "postgres", "duckdb"
 _DIGITS, _MARKS = "0123456789", "-/. "
 _NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 _SPELLINGS = {"true": ["true", "1"], "false": ["false", "0"]}
+_SPELLINGS |= {word: ["true"] for word in ("yes", "y", "t")} | {word: ["false"] for word in ("no", "n", "f")}
 
 
 @dataclass(frozen=True)
@@ -53,13 +67,22 @@ class Reader:
             return case([(sql("LOWER(:x)", x=level), rank) for rank, level in enumerate(fitted.order, 1)], lowered)
         if fitted.kind == "date":
             return self.days(cell, fitted)
-        found = self.number(cell)
+        found = self.number(cell) if fitted.marks is None else self.marked_number(cell, fitted.marks, fitted.notation)
         for code in filter(_NUMBER.fullmatch, fitted.missing_codes):
             found = sql("NULLIF(:x, :code)", x=found, code=float(code))
         return found
 
     def number(self, cell: Sql) -> Sql:
         return self._own(NUMBER[self.dialect], c=cell) if self.dialect in NUMBER else sql("CAST(:c AS DOUBLE)", c=cell)
+
+    def marked_number(self, cell: Sql, marks: str, notation: str | None) -> Sql:
+        if self.dialect not in MARKED_NUMBER:
+            return sql("CAST(:c AS DOUBLE)", c=cell)
+        bare = sql("TRIM(CAST(:c AS TEXT))", c=cell)
+        swaps = {".": "", ",": "."} if notation == "," else {",": ""}
+        for old, new in (dict.fromkeys(marks, "") | swaps).items():
+            bare = sql("REPLACE(:x, :old, :new)", x=bare, old=old, new=new)
+        return self._own(MARKED_NUMBER[self.dialect], c=cell, n=bare)
 
     def text(self, cell: Sql, fitted: Input) -> Sql:
         found = sql("TRIM(CAST(:c AS TEXT))", c=cell)
@@ -71,7 +94,7 @@ class Reader:
         return self._own(ITEM[self.dialect], c=cell, n=index + 1, path=f"$[{index}]")
 
     def is_among(self, text: Sql, levels: list[str], all_levels: list[str]) -> Sql:
-        """A database may write the level 1 as 1.0, and True as true or 1. No spelling is taken from another level."""
+        """A database may write the level 1 as 1.0, and Yes as true. No spelling is taken from another level."""
         spellings = [own for level in levels for own in _spellings(level) if own == level or own not in all_levels]
         return among(text, list(dict.fromkeys(spellings)))
 
@@ -98,7 +121,7 @@ class Reader:
             rest = sql("LTRIM(:x, :marks)", x=after, marks=_MARKS)
         day, month = (_two_digits(part) for part in (parts[:2] if notation == "dmy" else parts[1::-1]))
         year = sql("CASE WHEN LENGTH(:y) = 4 THEN :y WHEN :y < '50' THEN '20' || :y ELSE '19' || :y END", y=parts[2])
-        template = "CASE WHEN LENGTH(:first) = 4 THEN :x ELSE :year || '-' || :month || '-' || :day || :time END"
+        template = "CASE WHEN LENGTH(:first) IN (0, 4) THEN :x ELSE :year || '-' || :month || '-' || :day || :time END"
         return sql(template, x=text, first=parts[0], year=year, month=month, day=day, time=after)
 
     def _own(self, template: str, **parts: Sql | float | str) -> Sql:
