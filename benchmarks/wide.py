@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.manifold import TSNE, trustworthiness
 
@@ -18,12 +19,12 @@ from lloydlab.analysis.plotting.tsne import tsne
 from lloydlab.engine.points import Points
 
 
-def articles(n_rows: int, width: int, seed: int) -> pd.DataFrame:
-    """Twelve words a text from a vocabulary of 30,000, by Zipf's law, and a float32 vector."""
+def articles(n_rows: int, width: int, seed: int, dtype: type = np.float32) -> pd.DataFrame:
+    """Twelve words a text from a vocabulary of 30,000, by Zipf's law, and a vector."""
     rng = np.random.default_rng(seed)
     vocabulary = np.array(["".join(rng.choice(list("abcdefghijklmnop"), rng.integers(3, 10))) for _ in range(30_000)])
     texts = [" ".join(words) for words in vocabulary[rng.zipf(1.2, (n_rows, 12)) % len(vocabulary)].tolist()]
-    return pd.DataFrame({"text": texts, "embedding": list(blobs(n_rows, width, 10, seed, 8).astype(np.float32))})
+    return pd.DataFrame({"text": texts, "embedding": list(blobs(n_rows, width, 10, seed, 8).astype(dtype))})
 
 
 def words(_: Path | None, seed: int) -> None:
@@ -46,20 +47,23 @@ def maps(data: Path | None, seed: int) -> None:
 
 
 def memory(_: Path | None, seed: int) -> None:
-    """The most that NumPy and Python hold at once during each piece of work, over the bytes of the vectors."""
-    frame = articles(100_000, 384, seed)
+    """The most that NumPy and Python hold at once during each piece of work, and Arrow after it, over the vectors."""
+    print_header("100,000 x 384", "Clustering", "With cosine", "Words", "Map")
+    for dtype in np.float32, np.float64:
+        frame = articles(100_000, 384, seed, dtype)
+        found = cluster(frame, 10, distance="cosine").clustering
+        works = [partial(cluster, frame, 10), partial(cluster, frame, 10, distance="cosine")]
+        works += [partial(wording, found), partial(tsne, found.points)]
+        print_row(dtype.__name__, *(f"{peak(work) / len(frame) / frame.embedding[0].nbytes:.1f}x" for work in works))
 
-    def peak(work: Callable[[], object]) -> str:
-        tracemalloc.start()
-        work()
-        most = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return f"{most / (len(frame) * 384 * 4):.1f}x"
 
-    found = cluster(frame, 10, distance="cosine").clustering
-    print_header("100,000 x 384 in float32", "Clustering", "With cosine", "Words", "Map")
-    works = [partial(cluster, frame, 10), partial(cluster, frame, 10, distance="cosine")]
-    print_row("Peak memory", *map(peak, [*works, partial(wording, found), partial(tsne, found.points)]))
+def peak(work: Callable[[], object]) -> int:
+    before = pa.total_allocated_bytes()
+    tracemalloc.start()
+    _held = work()
+    most = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return most + max(0, pa.total_allocated_bytes() - before)
 
 
 if __name__ == "__main__":

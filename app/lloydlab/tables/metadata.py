@@ -178,3 +178,9 @@ class Summary:
     rollup: Rollup | None = None
     file_name: str | None = None
     """Of an upload, whatever it has been renamed to."""
+
+    @property
+    def why_not_selected(self) -> str:
+        """Of the first few columns. Vectors come first, since they were most likely meant as the features."""
+        columns = sorted(self.columns, key=lambda column: column.kind != "vector")[:4]
+        return " ".join(f"“{column.name[:60]}”: {column.brief_reason}." for column in columns)

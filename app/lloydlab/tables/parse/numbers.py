@@ -289,5 +289,5 @@ def _room_for(cells: Cells) -> Floats:
 
 def finite(values: Floats) -> Floats:
     if len(values) and max(-float(np.fmin.reduce(values)), float(np.fmax.reduce(values))) > LARGEST:
-        values[np.abs(values) > np.float64(LARGEST)] = np.nan
+        return np.where(np.abs(values) > np.float64(LARGEST), np.nan, values)
     return values

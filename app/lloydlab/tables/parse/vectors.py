@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lloydlab.tables.cells import Cells, as_text, copy_into, is_list, is_missing, is_text, sample, to_numpy
+from lloydlab.tables.cells import Cells, Floats, as_text, copy_into, is_list, is_missing, is_text, sample, to_numpy
 from lloydlab.tables.parse.numbers import Parsed, finite
 
 # Three numbers at least: two in brackets are usually a range.
@@ -34,13 +34,20 @@ def parse_vectors(cells: Cells, is_known: bool = False) -> Parsed | None:
         return Parsed(np.empty((0, len(cells))), fault=fault)
     if not width or len(cells) > 100 * len(filled):  # The blanks would take far more memory than the file has shown.
         return Parsed(np.empty((0, len(cells))), fault="Nearly all of its lists are empty.")
-    kind, dtype = (pa.float32(), np.float32) if cells.type.value_type == pa.float32() else (pa.float64(), np.float64)
-    numbers = (chunk.flatten().cast(kind, safe=False) for chunk in cells.chunks)
-    values = finite(copy_into(numbers, dtype, np.empty(len(filled) * width, dtype))).reshape(-1, width)
+    values = finite(_flattened(cells, len(filled) * width)).reshape(-1, width)
     if len(filled) < len(cells):
-        values, present = np.full((len(cells), width), np.nan, dtype), values
+        values, present = np.full((len(cells), width), np.nan, values.dtype), values
         values[filled] = present
     return Parsed(values.T)
+
+
+def _flattened(cells: Cells, n_values: int) -> Floats:
+    """Every list's numbers in turn. Floats that already lie in one piece are shared, not copied."""
+    kind, dtype = (pa.float32(), np.float32) if cells.type.value_type == pa.float32() else (pa.float64(), np.float64)
+    numbers = pc.list_flatten(cells).cast(kind, safe=False)
+    if numbers.num_chunks == 1 and not numbers.null_count:
+        return np.asarray(np.from_dlpack(numbers.chunk(0)), dtype)
+    return copy_into(numbers.chunks, dtype, np.empty(n_values, dtype))
 
 
 def _as_lists(cells: Cells) -> Cells | None:

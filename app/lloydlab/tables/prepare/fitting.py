@@ -94,7 +94,8 @@ def _checked_features(table: Table, settings: PreparationSettings) -> list[str]:
     for name in [*settings.weights, *settings.no_log]:
         table.column(name)
     if not names:
-        raise BadInput("No column is selected. Choose at least one as a feature.")
+        causes = "" if table.selected else f" {table.summary.why_not_selected}"
+        raise BadInput(f"No column is selected.{causes} Choose at least one as a feature.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise BadInput(f"The features name {listed(repeated)} twice. Name each column once.")
     for column in map(table.column, names):

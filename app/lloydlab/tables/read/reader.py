@@ -223,8 +223,7 @@ def _unique_names(headers: list[str]) -> list[str]:
 def _why_no_numbers(summary: Summary) -> str:
     if summary.n_rows == 1:
         return "The table has only one row of data. Clustering needs at least two."
-    causes = [f"“{column.name[:60]}”: {column.brief_reason}." for column in summary.columns[:4]]
     advice = "Check the separator and the header row, or choose a file with measurements."
     if summary.reading.format == "workbook" and any(column.kind == "empty" for column in summary.columns):
         advice = "Formulas that were never calculated have no value: open the workbook in a spreadsheet and save it."
-    return f"The table has no column of numbers to cluster. {' '.join(causes)} {advice}"
+    return f"The table has no column of numbers to cluster. {summary.why_not_selected} {advice}"
