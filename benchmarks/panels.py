@@ -32,6 +32,7 @@ from lloydlab.analysis.validate.crosstab import cross_table, groupings
 from lloydlab.analysis.validate.silhouette import silhouette
 from lloydlab.analysis.validate.stability import stability
 from lloydlab.api import cluster
+from lloydlab.errors import OverLimit
 
 SHAPES = {
     "200 x 8": (200, 8, 5),
@@ -97,10 +98,13 @@ def clustered(n_rows: int, n_features: int, k: int) -> Clustering:
         return cluster(path, k, exclude="rooms", search="none", iteration=300).clustering
 
 
-def measured(clustering: Clustering, panel: Callable[[Clustering], int]) -> float:
+def measured(clustering: Clustering, panel: Callable[[Clustering], int]) -> str:
     fresh = replace(clustering, memo={})
     assert len(fresh.labels)
-    return timed(lambda: panel(fresh))[0]
+    try:
+        return milliseconds(timed(lambda: panel(fresh))[0])
+    except OverLimit:
+        return "refused"
 
 
 def main() -> None:
@@ -113,7 +117,7 @@ def main() -> None:
     clusterings = [clustered(*SHAPES[shape]) for shape in shapes]
     print_header("Milliseconds", *shapes)
     for name, panel in PANELS.items():
-        print_row(name, *(milliseconds(measured(clustering, panel)) for clustering in clusterings))
+        print_row(name, *(measured(clustering, panel) for clustering in clusterings))
 
 
 if __name__ == "__main__":
