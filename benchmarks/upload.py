@@ -1,6 +1,6 @@
 """Uploading to a real server, stored and profiled, against a bare `pandas.read_csv` of the plain file.
 
-python -m benchmarks.upload [speed] [growth]
+python -m benchmarks.upload [speed] [shapes] [growth]
 """
 
 import http.client
@@ -17,6 +17,10 @@ from benchmarks.timing import milliseconds, print_header, print_row, timed
 from tests.live import Server
 
 N_ROUNDS = 7
+COLUMNS = (
+    "MB", "Upload, ms", "Receiving alone", f"pandas {pd.__version__}", "pandas, one thread", "Upload / pandas",
+    "Upload / one thread", "Peak memory / file",
+)  # fmt: skip
 
 
 def measurements(n_rows: int, n_columns: int = 8) -> pyarrow.Table:
@@ -95,25 +99,30 @@ def read_csv(path: Path, n_threads: int | None) -> float:
 
 
 def speed(path: Path) -> None:
-    times = "Upload, ms", "Receiving alone", f"pandas {pd.__version__}", "pandas, one thread"
-    print_header("1,000,000 rows", "MB", *times, "Upload / pandas", "Upload / one thread", "Peak memory / file")
+    print_header("1,000,000 rows", *COLUMNS)
     for name, table in {"8 decimals": measurements(1_000_000), "7 mixed columns": customers(1_000_000)}.items():
         content = write(table, path)
         compare(name, content, path)
         compare(f"{name}, with `;` and `,`", content.translate(bytes.maketrans(b",.", b";,")), path)
 
 
+def shapes(path: Path) -> None:
+    print_header("Decimals", *COLUMNS)
+    for n_rows, n_columns in (1_000_000, 6), (30_000, 300), (200, 8_000):
+        compare(f"{n_rows:,} x {n_columns:,}", write(measurements(n_rows, n_columns), path), path)
+
+
 def growth(path: Path) -> None:
     print_header("From", "To", "Upload, ms", "Ten times as large, ms", "Ratio")
     with tempfile.TemporaryDirectory() as folder, Server(folder, workers=1) as server:
-        for shapes in (((200_000, 8), (2_000_000, 8)), ((300, 2000), (300, 20_000))):
-            contents = [write(measurements(*shape), path) for shape in shapes]
+        for pair in (((200_000, 8), (2_000_000, 8)), ((300, 2000), (300, 20_000))):
+            contents = [write(measurements(*shape), path) for shape in pair]
             small, large = (median(upload(server, content) for _ in range(3)) for content in contents)
-            sizes = (f"{n_rows:,} x {n_columns:,}" for n_rows, n_columns in shapes)
+            sizes = (f"{n_rows:,} x {n_columns:,}" for n_rows, n_columns in pair)
             print_row(*sizes, milliseconds(small), milliseconds(large), f"{large / small:.1f}x")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or ["speed", "growth"]:
-            {"speed": speed, "growth": growth}[part](Path(scratch) / "plain.csv")
+        for part in sys.argv[1:] or ["speed", "shapes", "growth"]:
+            {"speed": speed, "shapes": shapes, "growth": growth}[part](Path(scratch) / "plain.csv")

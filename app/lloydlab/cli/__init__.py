@@ -1,5 +1,6 @@
 """The commands: parse, one call, print. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 from typing import Any
@@ -10,6 +11,9 @@ from lloydlab import __version__
 from lloydlab.cli import assign, elbow, fit, inspect, server, sql
 from lloydlab.cli.terminal import harmless
 from lloydlab.errors import LloydlabError
+
+GC_THRESHOLD = 100_000
+"""New objects between collections. At Python's own setting, a fifth of the time of the imports goes to collecting."""
 
 
 class _Group(click.Group):
@@ -32,6 +36,7 @@ class _Group(click.Group):
 @click.version_option(__version__, prog_name="lloydlab")
 def main() -> None:
     """Watch k-means run on your own table, choose K, and take the segments away."""
+    gc.set_threshold(GC_THRESHOLD)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A legacy code page lacks our bars, and perhaps the file's letters.
 

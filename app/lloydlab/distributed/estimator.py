@@ -23,7 +23,8 @@ class KMeans(estimator.KMeans):
             raise BadInput("Rows in Dask cannot be weighted. Leave the weights out.")
         plan, rows = self._plan(), Partitions(blocks_of(X))
         self._check_columns(X, reset=True)
-        end = rows.fit(plan, rows.sample(plan.seed))
+        sample = rows.sample(plan.seed)
+        end = rows.fit(self._best_start(sample, self._starts(sample, plan)), sample)
         return self._keep(end, lazy_labels(X, end.centroids))
 
     def predict(self, X: Any) -> Any:

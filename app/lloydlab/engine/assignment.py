@@ -7,13 +7,12 @@ from numpy.typing import ArrayLike
 
 from lloydlab.engine.arrays import Floats, Integers, Labels, frozen
 from lloydlab.engine.kernels.distance import measure
-from lloydlab.engine.kernels.float32_filter import TILE, empty_tiles
-from lloydlab.engine.kernels.nearest import reassign_tiles
+from lloydlab.engine.kernels.float32_filter import TILE
 from lloydlab.engine.lloyd import FarRow
 from lloydlab.engine.points import Points
+from lloydlab.engine.pruning import Elkan, Hamerly, bounds_for
 from lloydlab.engine.threads import over_rows
 
-WIDE = 24  # From this many columns on, reading rows is what takes the time.
 NO_GRIDS = np.empty(0)
 NO_CENTROIDS = frozen(np.empty((0, 0)))
 
@@ -27,32 +26,16 @@ class Assignment:
     def __init__(self, points: Points, grids: Floats | None = None) -> None:
         self.points = points
         self.grids = points.grids if grids is None else grids
-        n_tiles = -(-points.n_rows // TILE)
-        self._labels = np.zeros(n_tiles * TILE, np.int32)[: points.n_rows]  # Kernels read whole tiles.
-        self._slack = np.zeros(n_tiles * TILE, np.float32)
-        self._tiles = np.empty((0, 0, 0), np.float32)
-        self._gathered = np.zeros(n_tiles, np.int32)
+        self._labels = np.zeros(-(-points.n_rows // TILE) * TILE, np.int32)[
+            : points.n_rows
+        ]  # Kernels read whole tiles.
         self._centroids = NO_CENTROIDS
-        self._sums: Floats | float = 0.0
-        self._n_passes, self._n_scored = 0, points.n_rows
+        self._bounds: Hamerly | Elkan | None = None
 
     def reassign(self, centroids: Floats) -> tuple[Floats, int]:
-        points, (k, d), n_tiles = self.points, centroids.shape, len(self._gathered)
-        if self._n_passes == 2 and d >= WIDE:  # The run is long enough for a copy in single precision to pay.
-            self._tiles = empty_tiles(points.n_rows, d)
-        table = points.matrix, points.kernel_weights, points.centre, points.scale, self.grids
-        memory = self._labels, self._slack, self._tiles, self._gathered
-        update = partial(reassign_tiles, table, centroids, self._centroids, memory)
-        work = points.n_rows + self._n_scored * (d + 8) * (2 + k / 16)
-        n_changed = self._n_scored = 0
-        for sums, n_moved, n_scored in over_rows(update, n_tiles, work):
-            sums += self._sums
-            self._sums = sums
-            n_changed += n_moved
-            self._n_scored += n_scored
-        self._centroids = centroids
-        self._n_passes += 1
-        return sums, n_changed
+        self._bounds = self._bounds or bounds_for(self.points, len(centroids), self.grids, self._labels)
+        previous, self._centroids = self._centroids, centroids
+        return self._bounds.reassign(centroids, previous)
 
     def distances(self, centroids: Floats) -> Floats:
         """Each row's squared distance to the one of these centroids that its present label names."""
@@ -76,7 +59,7 @@ class Assignment:
         distances[weights == 0] = 0
         far_rows: list[FarRow] = []
         while len(far_rows) < n and distances[row := distances.argmax()] > 0:
-            far_rows.append(FarRow(distances[row], int(self._labels[row]), weights[row], self.points.matrix[row]))
+            far_rows.append(FarRow(distances[row], int(self._labels[row]), weights[row], self.points.rows(row)))
             distances[row] = 0
         return far_rows
 

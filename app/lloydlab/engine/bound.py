@@ -16,13 +16,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from lloydlab.engine.arrays import Floats, Integers
 from lloydlab.engine.assignment import assign
 from lloydlab.engine.jit import kernel
 from lloydlab.engine.points import Points
 from lloydlab.engine.search.exact_1d import solve_1d
+from lloydlab.engine.threads import one_blas_thread
 from lloydlab.errors import OverLimit
 from lloydlab.progress import ProgressCallback, no_progress
 
@@ -69,7 +69,7 @@ def prove(matrix: Floats, centroids: Floats, watch: ProgressCallback = no_progre
     # would drown the digits of the distances that matter.
     squared = np.array([((matrix - row) ** 2).sum(axis=1) for row in matrix])
     share = 0.0
-    with threadpool_limits(1, "blas"):  # On matrices this small, threads that wait for a busy core cost 50-fold.
+    with one_blas_thread:  # On matrices this small, threads that wait for a busy core cost 50-fold.
         for bound in _bounds(np.minimum(squared / cost, len(matrix)) / 2, k, watch):
             share = max(share, bound)
             if share * (1 + TOLERANCE) >= 1:

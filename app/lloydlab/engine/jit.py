@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,8 +37,10 @@ class _Cache(caching.FunctionCache):
     _impl_class = _CacheImpl
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first import all that it can compile, for half a second. Finished code needs only the runtime.
+        rtsys.initialize(target_context)  # type: ignore[no-untyped-call]
         try:
-            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         except Exception:  # A damaged pickle can raise anything.
             with suppress(OSError):
                 self.flush()  # type: ignore[no-untyped-call]

@@ -1,6 +1,7 @@
 """The table to cluster: checked once, then shared."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,22 +10,26 @@ from numpy.typing import ArrayLike, NDArray
 from lloydlab.engine.arrays import Floats, Integers, frozen
 from lloydlab.engine.jit import kernel
 from lloydlab.engine.kernels.distance import distance
+from lloydlab.engine.kernels.int16_filter import Quantized, empty_quantized, quantize
 from lloydlab.engine.kernels.sums import ladder
 from lloydlab.engine.threads import over_rows
 from lloydlab.errors import BadInput
 
 LARGEST = 1e140  # Squares of gaps between such values, summed over any table, still fit in a float.
+WIDE = 96  # Columns from which the int16 filter is the faster one. Set by `benchmarks.engine lloyd`.
 NO_WEIGHTS = frozen(np.empty(0))
 
 
 class Points:
     """A matrix (n, d) of finite float64, with optional weights. Never changed, so threads may share it.
 
-    A C-ordered float64 matrix, a read-only memory map included, is used in place. Building costs one pass.
+    A C-ordered float64 matrix, a read-only memory map included, is used in place. With `keep_float32` so is a wide one
+    of float32: the engine widens each value as it reads it, so no bit of a run changes. Building costs one pass.
     """
 
-    def __init__(self, matrix: ArrayLike, weights: ArrayLike | None = None) -> None:
-        self.matrix: Floats = frozen(np.ascontiguousarray(matrix, dtype=np.float64))
+    def __init__(self, matrix: ArrayLike, weights: ArrayLike | None = None, *, keep_float32: bool = False) -> None:
+        is_kept = keep_float32 and getattr(matrix, "dtype", None) == np.float32 and np.shape(matrix)[-1] >= WIDE
+        self.matrix: Floats = frozen(np.ascontiguousarray(matrix, dtype=np.float32 if is_kept else np.float64))
         if self.matrix.ndim != 2 or self.matrix.size == 0:
             raise BadInput(f"The data has shape {self.matrix.shape}. Give a table with at least one row and column.")
         self.n_rows, self.n_features = self.matrix.shape
@@ -41,9 +46,31 @@ class Points:
         self.grids = ladder(*self.span, self.n_rows)
 
         # For the float32 filter. Centre first: a large offset cancels the digits that we compare.
-        sample = np.sort(self.matrix[:: self.n_rows // 64 + 1], axis=0)
+        sample = np.sort(self._sample(), axis=0)
         self.centre: Floats = frozen(sample[None, len(sample) // 2].copy())
         self.scale = math.ldexp(1, 40 - math.frexp(max(largest, 1 / LARGEST))[1])
+        self._quantized: Quantized | None = None
+
+    @property
+    def n_bytes(self) -> int:
+        """Of the matrix, and of the int16 rows that a wide one comes to have."""
+        return self.matrix.nbytes + (2 * self.matrix.size if self.n_features >= WIDE else 0)
+
+    def rows(self, which: Any) -> Floats:
+        """The rows that an index picks, in float64."""
+        return np.asarray(self.matrix[which], np.float64)
+
+    def _sample(self) -> Floats:
+        return self.rows(np.s_[:: self.n_rows // 64 + 1])
+
+    def quantized(self) -> Quantized:
+        """The rows for the int16 filter. They are made on first use, in one pass, and take two bytes a value."""
+        if self._quantized is None:
+            radii = np.sort(np.linalg.norm(self._sample() - self.centre, axis=1))
+            rows = empty_quantized(self.n_rows, self.centre, float(radii[len(radii) * 9 // 10]) or self.largest)
+            over_rows(partial(quantize, self.matrix, rows), self.n_rows, self.matrix.size)
+            self._quantized = rows
+        return self._quantized
 
     def n_distinct(self, at_most: int) -> int:
         """How many different rows carry weight. Counting stops at `at_most`."""
@@ -82,10 +109,11 @@ class Points:
 
 def magnitudes(values: Floats, name: str) -> tuple[float, float]:
     """The least magnitude other than zero, and the greatest. Values that cannot be squared are refused."""
-    bits = frozen(values.reshape(-1).view(np.uint64))
+    bits = frozen(values.reshape(-1).view(f"u{values.itemsize}"))
     runs = over_rows(lambda start, stop: _extremes(bits[start:stop]), len(bits), len(bits) / 2)
     extremes = min(run[0] for run in runs) + 1, max(run[1] for run in runs)
-    smallest, largest = np.array(extremes, np.uint64).view(np.float64).tolist()
+    smallest, largest = np.array(extremes, bits.dtype).view(values.dtype).tolist()
+    smallest = smallest if largest else 2.0**1023
     if not math.isfinite(largest):
         raise BadInput(f"{name} holds NaN or infinity. Fill in or remove those values.")
     if largest > LARGEST:
@@ -103,19 +131,20 @@ def _checked_weights(weights: ArrayLike, n_rows: int) -> Floats:
 
 
 @kernel
-def _extremes(bits: NDArray[np.uint64]) -> tuple[int, int]:
+def _extremes(bits: NDArray[Any]) -> tuple[int, int]:
     """Floats without their sign order as their bits do, with NaN on top. Less one, zero wraps round to the top too."""
-    low, high = np.uint64(0x7FE0 << 48), np.uint64(0)
+    unsigned = bits.dtype.type
+    all_but_sign = unsigned(np.iinfo(bits.dtype).max >> unsigned(1))
+    low, high = all_but_sign, unsigned(0)
     for position in range(len(bits)):
-        magnitude = bits[position] & np.uint64(2**63 - 1)
-        low, high = min(low, magnitude - np.uint64(1)), max(high, magnitude)
-    return low, high  # type: ignore[return-value]
+        magnitude = unsigned(bits[position] & all_but_sign)
+        low, high = min(low, unsigned(magnitude - unsigned(1))), max(high, magnitude)
+    return low, high
 
 
 @kernel
 def _distinct(matrix: Floats, weights: Floats, order: Integers, at_most: int) -> Integers:
     """Go through the rows of `order`, then through all rows, with a hash table of those kept. O(nd) at worst."""
-    bits = matrix.view(np.uint64)
     kept = np.empty(at_most, np.int64)
     table = np.full(4 * at_most + 1, -1)
     n_kept = 0
@@ -128,7 +157,7 @@ def _distinct(matrix: Floats, weights: Floats, order: Integers, at_most: int) ->
         code = np.uint64(0)
         for column in range(matrix.shape[1]):
             if matrix[row, column] != 0:  # Minus zero is zero.
-                code ^= bits[row, column]
+                code ^= np.float64(matrix[row, column]).view(np.uint64)
             code = (code ^ (code >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
         slot = np.int64(code >> np.uint64(8)) % len(table)
         while table[slot] >= 0 and distance(matrix, row, matrix, table[slot]) > 0:

@@ -2,17 +2,19 @@
 
 import os
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
 import numba
 from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -41,6 +43,35 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         _is_alone.reset(token)
+
+
+@lru_cache(maxsize=1)
+def _libraries(n_modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
+
+
+class _BlasLimit:
+    """The limit is the whole process's, so the first thread to ask sets it, and the last to leave lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._n_holders, self._limit = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._n_holders:
+                self._limit.enter_context(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
+            self._n_holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._n_holders -= 1
+            if not self._n_holders:
+                self._limit.close()
+
+
+one_blas_thread = _BlasLimit()
+"""Keeps NumPy's linear algebra on the calling thread. Its own threads spin while they wait for a busy core."""
 
 
 @cache

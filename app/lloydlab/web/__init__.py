@@ -6,6 +6,7 @@ from importlib import import_module
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, request
+from threadpoolctl import threadpool_limits
 
 from lloydlab.analysis.precompile import precompile
 from lloydlab.resources import folder
@@ -24,7 +25,9 @@ def create_app(config: Config | None = None) -> Flask:
     store = Store(config)
     atexit.register(scheduler.forgive, store)
     precompile()
-    import_module("sklearn.decomposition")  # Half a second, which each worker's first plot would otherwise wait for.
+    for module in "sklearn.decomposition", "sklearn.tree":  # Or each worker's first plot and report wait for them.
+        import_module(module)
+    threadpool_limits(1, "blas")  # Requests share the cores, and its threads spin while they wait for a busy one.
 
     app = Flask("lloydlab", static_folder=None, template_folder=folder("templates"))
     app.extensions["lloydlab"] = store

@@ -11,6 +11,7 @@ from lloydlab.settings.clustering import PreparationSettings
 from lloydlab.tables import Recipe, Table, fit_recipe
 from lloydlab.tables.prepare.fitting import without_columns
 from lloydlab.workspace import datasets, limits
+from lloydlab.workspace.cache import Key
 from lloydlab.workspace.store import Store
 
 RECIPE = TypeAdapter(Recipe)
@@ -52,4 +53,9 @@ def prepared(store: Store, dataset_id: str, recipe_id: str) -> Prepared:
         limits.require_memory(store, table.n_rows * (2 * 8 * fitted.width + 32), "Clustering these columns")
         return Prepared.of(table, fitted)
 
-    return store.cache.get((dataset_id, "matrix", recipe_id), build, lambda p: p.points.matrix.nbytes + p.kept.nbytes)
+    return store.cache.get(key(dataset_id, recipe_id), build, lambda data: data.points.n_bytes + data.kept.nbytes)
+
+
+def key(dataset_id: str, recipe_id: str) -> Key:
+    """The matrix's place in the cache, and the parent of whatever holds it."""
+    return dataset_id, "matrix", recipe_id

@@ -12,7 +12,7 @@ from lloydlab.engine.arrays import Floats, Integers
 from lloydlab.engine.assignment import assign
 from lloydlab.engine.metrics.diameter import diameters
 from lloydlab.engine.metrics.silhouette import silhouette_samples
-from lloydlab.engine.points import Points
+from lloydlab.engine.points import WIDE, Points
 from lloydlab.engine.search.driver import best_found
 from lloydlab.progress import ProgressCallback, portion
 
@@ -27,6 +27,8 @@ SAMPLED: dict[Curve, int] = {
 }
 """The most rows that a curve is measured on."""
 N_REFERENCES = 10
+# Set by `benchmarks.defaults elbow`. A silhouette takes rows² x columns, so a wide table gives it fewer rows.
+SILHOUETTE_WORK, MIN_SILHOUETTE_ROWS = 4e9, 2_000
 
 
 class Scorer:
@@ -42,9 +44,13 @@ class Scorer:
         self.total_cost = best_found(points, 1, seed).cost
         self.references = _references(self.sample.matrix[: SAMPLED["gap"]], rng) if gap else []
 
+        self.limits = dict(SAMPLED)
+        if points.n_features >= WIDE:
+            affordable = int(round(math.sqrt(SILHOUETTE_WORK / points.n_features), -2))
+            self.limits["silhouette"] = max(affordable, MIN_SILHOUETTE_ROWS)
         self.estimates: dict[Curve, str] = {
             curve: f"Estimated from a sample of {limit:,} rows."
-            for curve, limit in SAMPLED.items()
+            for curve, limit in self.limits.items()
             if points.n_rows > limit and (gap or curve != "gap")
         }
 
@@ -59,7 +65,7 @@ class Scorer:
         if not exact:
             self.estimates["diameter"] = "Estimated: not every pair of rows was tried, so it may be a little low."
 
-        few = labels[self.drawn[: SAMPLED["silhouette"]]]
+        few = labels[self.drawn[: self.limits["silhouette"]]]
         values: Values = {
             "radius": float(radii.mean()),
             "diameter": float(lengths.mean()),

@@ -4,16 +4,17 @@ We count only rows that face the two clusters' shared border. That region is con
 other log-concave cloud, however stretched, the counts along the line between the centroids have no dip.
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from lloydlab.engine.arrays import Floats, Integers, frozen
 from lloydlab.engine.assignment import assign
 from lloydlab.engine.jit import kernel
 from lloydlab.engine.kernels.distance import distance
 from lloydlab.engine.points import Points
+from lloydlab.engine.threads import over_rows
 
 # Set by `benchmarks.choose_k known` and `generated`.
 SMALLEST_GROUP = 5  # Rows. Fewer are outliers, unless they are a tenth of the table.
@@ -28,12 +29,20 @@ DEEP = 0.5  # The share where only the two clusters' own rows are counted, as th
 
 def jittered(rows: Floats, rng: Generator) -> Floats:
     """Jitter: where values repeat, spread them over their column's usual step, or whole numbers would have dips."""
-    steps = np.zeros(rows.shape[1])
-    for column in range(rows.shape[1]):
-        values, counts = np.unique(rows[:, column], return_counts=True)
-        if len(values) > 1 and counts.max() >= SMALLEST_GROUP:
-            steps[column] = np.quantile(np.diff(values), 0.5, method="lower")
-    return np.asarray(rows + rng.uniform(-0.5, 0.5, rows.shape) * steps)
+    steps = np.concatenate(over_rows(lambda *span: _usual_steps(rows[:, slice(*span)]), rows.shape[1], 10 * rows.size))
+    noise = rng.uniform(-0.5, 0.5, rows.shape)
+    noise *= steps
+    return np.add(noise, rows, out=noise)
+
+
+def _usual_steps(rows: Floats) -> Floats:
+    """The median step between a column's different values, or 0 if none of them repeats often."""
+    columns, steps = rows.T.copy(), np.zeros(rows.shape[1])
+    columns.sort()
+    for column in np.flatnonzero((columns[:, SMALLEST_GROUP - 1 :] == columns[:, : 1 - SMALLEST_GROUP]).any(axis=1)):
+        gaps = np.diff(columns[column])
+        steps[column] = np.quantile(gaps[gaps > 0], 0.5, method="lower") if gaps.any() else 0
+    return steps
 
 
 def dip_depths(sample: Points, rows: Floats, centroids: Floats, sizes: Integers) -> Floats:
@@ -42,6 +51,9 @@ def dip_depths(sample: Points, rows: Floats, centroids: Floats, sizes: Integers)
     `rows` are the sample's, jittered. `sizes` are those of the clusters in the whole table.
     There is one dip fewer than there are clusters, outliers aside. O(nkd + nk²).
     """
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
     labels, distances = assign(sample, centroids)
     kept = np.flatnonzero(np.bincount(labels, minlength=len(centroids)) >= np.clip(len(rows) // 10, 2, SMALLEST_GROUP))
     if len(kept) < 2:
@@ -53,7 +65,9 @@ def dip_depths(sample: Points, rows: Floats, centroids: Floats, sizes: Integers)
     nearest = np.argsort(between, axis=1, kind="stable")[:, 1 : 1 + N_NEIGHBOURS]
     pairs = np.array(sorted({(min(a, b), max(a, b)) for a, others in enumerate(nearest.tolist()) for b in others}))
     pulls = distances / np.maximum(sizes - 1, 1)[labels]
-    facing, members = _profiles(pairs, between, to_rows, own[labels], pulls)
+    count = partial(_profiles, between, to_rows, own[labels], pulls)
+    parts = over_rows(lambda start, stop: count(pairs[start:stop]), len(pairs), 10 * len(pairs) * len(rows))
+    facing, members = map(np.concatenate, zip(*parts, strict=True))
     depths = np.maximum(_depth(facing, SHALLOW), _depth(members, DEEP))
 
     # SciPy takes a weight of zero for no edge, so it is given each depth's rank, from 1.
@@ -77,18 +91,22 @@ def _depth(profiles: Integers, share: float) -> Floats:
     return np.asarray(np.sign(share * peak - dip) * np.sqrt(np.abs(ratio)))
 
 
-@kernel
 def _squared_distances(centroids: Floats, rows: Floats) -> Floats:
     squared = np.empty((len(centroids), len(rows)))
-    for row in range(len(rows)):
-        for cluster in range(len(centroids)):
-            squared[cluster, row] = distance(centroids, cluster, rows, row)
+    over_rows(partial(_measure, centroids, rows, squared), len(rows), rows.size * len(centroids) / 4)
     return squared
 
 
 @kernel
+def _measure(centroids: Floats, rows: Floats, squared: Floats, start: int, stop: int) -> None:
+    for row in range(start, stop):
+        for cluster in range(len(centroids)):
+            squared[cluster, row] = distance(centroids, cluster, rows, row)
+
+
+@kernel
 def _profiles(
-    pairs: Integers, between: Floats, to_rows: Floats, labels: Integers, pulls: Floats
+    between: Floats, to_rows: Floats, labels: Integers, pulls: Floats, pairs: Integers
 ) -> tuple[Integers, Integers]:
     """For each pair, histograms along the line between them: of the rows that face its border, and of its own rows."""
     facing = np.zeros((len(pairs), N_BINS + WINDOW), np.int64)

@@ -5,9 +5,10 @@ import numpy as np
 from lloydlab.engine.arrays import Floats, Labels
 from lloydlab.engine.assignment import nearest
 from lloydlab.engine.metrics.contingency import best_jaccards
-from lloydlab.engine.points import Points
+from lloydlab.engine.points import WIDE, Points
 from lloydlab.engine.search.driver import converge
 from lloydlab.engine.starts.plus_plus import plus_plus
+from lloydlab.engine.threads import one_blas_thread
 from lloydlab.progress import ProgressCallback
 
 STABILITY_WORDS = (0.85, "highly stable"), (0.75, "stable"), (0.6, "doubtful"), (-np.inf, "unstable")
@@ -17,6 +18,7 @@ STABILITY_WORDS = (0.85, "highly stable"), (0.75, "stable"), (0.6, "doubtful"), 
 N_COMPARED, N_DRAWN = 2000, 1000  # Rows on which clusterings are compared, and rows in a resample of those.
 N_RESAMPLES, N_STARTS, N_ITERATIONS = 24, 2, 30
 MAX_CENTROIDS, MIN_RESAMPLES = 300, 6  # A large K gets fewer resamples, and none if they would be fewer than this.
+N_WIDE_RESAMPLES = 12  # Of a table that is both long and wide. Set by `benchmarks.defaults elbow`.
 
 
 class Resamples:
@@ -26,10 +28,12 @@ class Resamples:
         rows = sample[:N_COMPARED]
         if rows.shape[1] > 2 * len(rows):  # The n principal axes of n rows hold every distance between them.
             centred = rows - rows.mean(axis=0)
-            variances, axes = np.linalg.eigh(centred @ centred.T)
+            with one_blas_thread:
+                variances, axes = np.linalg.eigh(centred @ centred.T)
             rows = axes * np.sqrt(np.maximum(variances, 0))
         self.points, rng = Points(rows), np.random.default_rng(0)
-        draws = (rng.integers(len(rows), size=min(len(rows), N_DRAWN)) for _ in range(N_RESAMPLES))
+        n_resamples = N_WIDE_RESAMPLES if len(sample) > N_COMPARED and rows.shape[1] >= WIDE else N_RESAMPLES
+        draws = (rng.integers(len(rows), size=min(len(rows), N_DRAWN)) for _ in range(n_resamples))
         self.draws = [np.unique(drawn, return_counts=True) for drawn in draws]
 
     def stability(self, labels: Labels, k: int, watch: ProgressCallback) -> float | None:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from lloydlab.analysis.clustering import Prepared
 from lloydlab.analysis.explain.readable import coordinates
 from lloydlab.analysis.explain.summaries import matrix_columns
+from lloydlab.engine.threads import one_blas_thread
 from lloydlab.errors import BadInput
 from lloydlab.formatting import listed, percent
 from lloydlab.tables.cells import Floats, Indexes
@@ -139,6 +140,6 @@ def _principal_components(matrix: Floats, mean: Floats) -> tuple[Floats, Floats]
     # Centre first: an offset cancels the digits that PCA compares. Rows of zeros add nothing, but make three enough.
     centred = np.zeros((max(len(rows), len(COMPONENTS)), width))
     np.subtract(matrix[np.sort(rows)], mean, out=centred[: len(rows)])
-    with np.errstate(invalid="ignore"):  # A constant matrix has no variance to share out.
+    with one_blas_thread, np.errstate(invalid="ignore"):  # A constant matrix has no variance to share out.
         pca = PCA(min(len(COMPONENTS), width), copy=False, random_state=0).fit(centred)
     return pca.components_, np.nan_to_num(pca.explained_variance_ratio_).clip(0, 1)

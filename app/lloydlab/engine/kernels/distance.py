@@ -4,7 +4,7 @@ import numpy as np
 
 from lloydlab.engine.arrays import Floats, Labels
 from lloydlab.engine.jit import inlined, kernel
-from lloydlab.engine.kernels.simd import full, item, load, store, total
+from lloydlab.engine.kernels.simd import double, full, item, load, store, total
 
 
 @inlined
@@ -15,11 +15,11 @@ def distance(a: Floats, i: int, b: Floats, j: int) -> float:
     if d >= 8:
         sums = full(np.float64(0), 8)
         for column in range(0, d - 7, 8):
-            gaps = load(a, i * d + column, 8) - load(b, j * d + column, 8)
+            gaps = double(load(a, i * d + column, 8)) - double(load(b, j * d + column, 8))
             sums = sums + gaps * gaps
         result = total(sums)
     for column in range(d & 7):
-        gap = item(a, i * d + (d & ~7) + column) - item(b, j * d + (d & ~7) + column)
+        gap = np.float64(item(a, i * d + (d & ~7) + column)) - item(b, j * d + (d & ~7) + column)
         result += gap * gap
     return result
 

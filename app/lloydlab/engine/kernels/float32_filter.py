@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lloydlab.engine.arrays import Floats, Integers, Singles
+from lloydlab.engine.arrays import Floats, Integers, Singles, empty_aligned
 from lloydlab.engine.jit import inlined, kernel
 from lloydlab.engine.kernels.distance import distance
 from lloydlab.engine.kernels.simd import fma, full, if_less, item, load, sqrt, store, transposed
@@ -29,11 +29,8 @@ def error_share(d: int) -> float:
 
 
 def empty_tiles(n_rows: int, d: int) -> Singles:
-    """Room for a table's tiles, on a cache line. NumPy takes no memory until it is written, and then in large pages."""
-    n_tiles = -(-n_rows // TILE)
-    spare = np.empty((n_tiles * (d + 1) + 1) * TILE, np.float32)
-    skip = -spare.ctypes.data % 64 // spare.itemsize
-    return spare[skip : skip - TILE].reshape(n_tiles, d + 1, TILE)
+    """Room for a table's tiles."""
+    return empty_aligned((-(-n_rows // TILE), d + 1, TILE), np.float32)
 
 
 @kernel

@@ -36,7 +36,7 @@ from lloydlab.engine.kernels.simd import (
     single,
     store,
 )
-from lloydlab.engine.kernels.sums import add_row
+from lloydlab.engine.kernels.sums import add_row, empty_sums
 
 
 class _Pass(NamedTuple):
@@ -81,8 +81,7 @@ def reassign_tiles(
     matrix, weights, centre, scale, grids = table
     labels, slack, tiles, gathered = memory
     k, d = centroids.shape
-    width = d // 8 * 8 + 8
-    sums = aligned(k * len(grids) * width, np.float64).reshape(k, len(grids), width)
+    sums = empty_sums(k, d, grids)
     terms, largest = centroid_terms(centroids, centre, scale)
     drops = _drops(centroids, previous, scale)
     spare_tile = aligned((d + 1) * TILE, np.float32).reshape(d + 1, TILE)

@@ -1,8 +1,8 @@
 """Vectors of numbers that live in registers, for the loops that LLVM will not block by itself.
 
-These are LLVM's portable vectors: it maps them to AVX-512, AVX2 or NEON. They take `+`, `-`, `*` and `/`, and a scalar
-beside a vector stands for a vector full of it. Positions count elements from the start of a C-ordered array,
-whatever its shape, and are not checked.
+These are LLVM's portable vectors: it maps them to AVX-512, AVX2 or NEON. Those of floats take `+`, `-`, `*` and `/`,
+and a scalar beside a vector stands for a vector full of it. Positions count elements from the start of a C-ordered
+array, whatever its shape, and are not checked.
 """
 
 import operator
@@ -59,6 +59,14 @@ def _call(builder: Any, name: str, result: Any, *operands: Any, fastmath: Sequen
     full_name = f"llvm.{name}.v{kinds[-1].count}{kinds[-1].element.intrinsic_name}"
     function = builder.module.declare_intrinsic(full_name, (), ir.FunctionType(result, kinds))
     return builder.call(function, operands, fastmath=fastmath)
+
+
+def _is_whole(vector: Any) -> bool:
+    return isinstance(vector.type.element, ir.IntType)
+
+
+def _doubled(builder: Any, vector: Any) -> Any:
+    return builder.fpext(vector, ir.VectorType(ir.DoubleType(), vector.type.count))
 
 
 def _lane_by_lane(emit: Callable[..., Any], *kinds: Any) -> Any:
@@ -206,6 +214,8 @@ def total(typing: Any, vector: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         sums = arguments[0]
+        if _is_whole(sums):
+            return _call(builder, "vector.reduce.add", sums.type.element, sums)
         while (n := sums.type.count) > 1:
             sums = builder.fadd(*(_shuffle(builder, sums, sums, range(odd, n, 2)) for odd in (0, 1)))
         return builder.extract_element(sums, _INDEX(0))
@@ -215,18 +225,20 @@ def total(typing: Any, vector: Any) -> Any:
 
 @_intrinsic
 def least(typing: Any, vector: Any) -> Any:
-    """The least of the lanes, none of which is NaN."""
+    """The least of the lanes, which are unsigned, or floats other than NaN."""
+    name, flags = ("fmin", ["nnan", "nsz"]) if isinstance(vector.dtype, types.Float) else ("umin", [])
     return vector.dtype(vector), lambda context, builder, _, arguments: _call(
-        builder, "vector.reduce.fmin", arguments[0].type.element, *arguments, fastmath=["nnan", "nsz"]
+        builder, f"vector.reduce.{name}", arguments[0].type.element, *arguments, fastmath=flags
     )
 
 
 @_intrinsic
 def lanes_less(typing: Any, a: Any, b: Any) -> Any:
-    """An integer with a bit set for each lane where a < b."""
+    """An integer with a bit set for each lane where a < b. They are floats, or unsigned."""
 
     def emit(builder: Any, a: Any, b: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(a.type.count))
+        compare = builder.icmp_unsigned if _is_whole(a) else builder.fcmp_ordered
+        bits = builder.bitcast(compare("<", a, b), ir.IntType(a.type.count))
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64(a, b), _lane_by_lane(emit, a, b)[1]
@@ -249,6 +261,41 @@ def single(typing: Any, vector: Any) -> Any:
 
 
 @_intrinsic
+def double(typing: Any, vector: Any) -> Any:
+    """A vector of floats in double precision."""
+    doubles = Vector(types.float64, vector.n_lanes)
+    return doubles(vector), lambda context, builder, _, arguments: _doubled(builder, arguments[0])
+
+
+@_intrinsic
+def short(typing: Any, vector: Any) -> Any:
+    """The low 16 bits of each float's whole part, which must fit in 32."""
+    shorts = Vector(types.uint16, vector.n_lanes)
+    return shorts(vector), lambda context, builder, _, arguments: builder.trunc(
+        builder.fptosi(arguments[0], ir.VectorType(_INDEX, vector.n_lanes)), context.get_value_type(shorts)
+    )
+
+
+@_intrinsic
+def minus_or_zero(typing: Any, a: Any, b: Any) -> Any:
+    """a - b for unsigned lanes, stopping at zero."""
+    return _lane_by_lane(lambda builder, a, b: _call(builder, "usub.sat", a.type, a, b), a, b)
+
+
+@_intrinsic
+def dot_pairs(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """c plus the dot product of a and b, whose int32 lanes each hold two int16. One or two instructions on x86."""
+
+    def emit(builder: Any, a: Any, b: Any, c: Any) -> Any:
+        n = 2 * c.type.count
+        halves = (builder.bitcast(pairs, ir.VectorType(ir.IntType(16), n)) for pairs in (a, b))
+        products = builder.mul(*(builder.sext(half, ir.VectorType(_INDEX, n)) for half in halves))
+        return builder.add(c, builder.add(*(_shuffle(builder, products, products, range(odd, n, 2)) for odd in (0, 1))))
+
+    return _lane_by_lane(emit, a, b, c)
+
+
+@_intrinsic
 def transposed(typing: Any, matrix: Any, rows: Any, first: Any, column: Any, origin: Any, scale: Any) -> Any:
     """Eight columns of the 16 matrix rows listed from `first` on, as (row - origin) * scale in single precision.
 
@@ -264,8 +311,10 @@ def transposed(typing: Any, matrix: Any, rows: Any, first: Any, column: Any, ori
         for lane in range(16):
             row = builder.load(builder.gep(listed.data, [builder.add(arguments[2], width.type(lane))]))
             address = builder.gep(table.data, [builder.add(builder.mul(row, width), arguments[3])])
-            values = builder.load(builder.bitcast(address, factor.type.as_pointer()), align=1)
-            framed = builder.fmul(builder.fsub(values, arguments[4]), factor)
+            values = builder.load(
+                builder.bitcast(address, ir.VectorType(address.type.pointee, 8).as_pointer()), align=1
+            )
+            framed = builder.fmul(builder.fsub(_doubled(builder, values), arguments[4]), factor)
             halves.append(builder.fptrunc(framed, ir.VectorType(ir.FloatType(), 8)))
         vectors = [_shuffle(builder, halves[pair], halves[pair + 1], range(16)) for pair in range(0, 16, 2)]
         for _ in range(3):  # Dealing the 128 numbers into evens and odds three times sorts them by column.
@@ -280,6 +329,6 @@ def transposed(typing: Any, matrix: Any, rows: Any, first: Any, column: Any, ori
 @kernel
 def aligned(size: int, dtype: Any) -> Any:
     """Zeros that begin on a cache line. A vector that straddles two costs double."""
-    spare = np.zeros(size + 16, dtype)
+    spare = np.zeros(size + 32, dtype)
     skip = -np.int64(spare.ctypes.data) % 64 // spare.itemsize
     return spare[skip : skip + size]

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from lloydlab.engine.arrays import Floats
+from lloydlab.engine.arrays import Floats, Labels
 from lloydlab.engine.jit import inlined, kernel
-from lloydlab.engine.kernels.simd import exact_fma, full, item, lanes_less, load, load_some, store
+from lloydlab.engine.kernels.simd import aligned, double, exact_fma, full, item, lanes_less, load, load_some, store
 
 
 def ladder(smallest: float, largest: float, n_rows: int) -> Floats:
@@ -52,8 +52,30 @@ def add_row(sums: Floats, cluster: int, matrix: Floats, row: int, weight: float,
     d = matrix.shape[1]
     first, whole = cluster * len(grids) * sums.shape[2], d & ~7
     for column in range(0, whole, 8):
-        _add_weighted(sums, first + column, load(matrix, row * d + column, 8), weight, grids)
-    _add_weighted(sums, first + whole, load_some(matrix, row * d + whole, d & 7, full(np.float64(1), 8)), weight, grids)
+        _add_weighted(sums, first + column, double(load(matrix, row * d + column, 8)), weight, grids)
+    rest = load_some(matrix, row * d + whole, d & 7, full(matrix.dtype.type(1), 8))
+    _add_weighted(sums, first + whole, double(rest), weight, grids)
+
+
+@kernel
+def empty_sums(k: int, d: int, grids: Floats) -> Floats:
+    """The sums of K clusters without rows."""
+    width = d // 8 * 8 + 8
+    sums: Floats = aligned(k * len(grids) * width, np.float64).reshape(k, len(grids), width)
+    return sums
+
+
+@kernel
+def follow_labels(
+    sums: Floats, matrix: Floats, weights: Floats, grids: Floats, before: Labels, after: Labels, start: int, stop: int
+) -> None:
+    """Bring the sums of some clusters up to date with the labels. Before, -1 is no cluster."""
+    for row in range(len(matrix)):
+        if before[row] != after[row]:
+            weight = weights[row] if len(weights) else 1.0
+            for cluster, change in (before[row], -weight), (after[row], weight):
+                if start <= cluster < stop:
+                    add_row(sums, cluster, matrix, row, change, grids)
 
 
 @kernel

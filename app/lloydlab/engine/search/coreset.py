@@ -31,15 +31,22 @@ class Coreset(NamedTuple):
     blocks: Blocks
     coarse: "Coreset | None" = None
     """The same rows merged into micro-clusters, on which one move takes a whole group to another cluster."""
+    axes: Floats | None = None
+    """The directions (columns, d) along which the rows were measured, if they were projected."""
 
 
 _known: WeakKeyDictionary[Points, dict[int, list[Coreset]]] = WeakKeyDictionary()
 
 
+def is_large(points: Points) -> bool:
+    """Whether a table is too large to be searched row by row."""
+    return points.n_rows > MAX_ROWS or points.matrix.size > MAX_VALUES
+
+
 def coresets_of(points: Points, k: int, watch: ProgressCallback) -> list[Coreset]:
     """Coresets that are fine enough for K clusters. They depend on no seed, and are kept as long as the points are."""
     size = points.n_rows
-    if points.n_rows > MAX_ROWS or points.matrix.size > MAX_VALUES:
+    if is_large(points):
         size = max(min(SMALL_SIZE if k <= SMALL_K else LARGE_SIZE, points.n_rows // 8), 1)
         while size < min(8 * k, points.n_rows):
             size = min(2 * size, points.n_rows)
@@ -47,14 +54,16 @@ def coresets_of(points: Points, k: int, watch: ProgressCallback) -> list[Coreset
     if size not in known:
         rng = np.random.default_rng(0)
         if size == points.n_rows:
-            known[size] = [_coreset(points, points.matrix, points.weighted(np.ones(size)), rng)]
+            known[size] = [coreset_of(points, points.matrix, points.weighted(np.ones(size)), rng)]
         else:
             known[size] = _cells_and_sample(points, size, rng, watch)
     return known[size]
 
 
-def in_table_units(points: Points, centroids: Floats) -> Floats:
+def in_table_units(points: Points, coreset: Coreset, centroids: Floats) -> Floats:
     """Centroids of a coreset, in the units of the points that it was made from."""
+    if coreset.axes is not None:
+        centroids = np.einsum("ij,jk", centroids[:, : len(coreset.axes)], coreset.axes)
     return centroids[:, : points.n_features] / points.scale + points.centre
 
 
@@ -68,7 +77,7 @@ def cluster_means(points: Points, centroids: Floats) -> tuple[Floats, Floats]:
 def _rough_clusters(points: Points, n: int, rng: Generator) -> tuple[Floats, Floats]:
     """The means and weights of up to n clusters, after three of Lloyd's iterations."""
     distances = assign(points, cluster_means(points, points.centre)[0])[1]
-    means, weights = cluster_means(points, points.matrix[_draw(points, distances, n, rng)[0]])
+    means, weights = cluster_means(points, points.matrix[draw(points, distances, n, rng)[0]])
     for _ in range(2):
         means, weights = cluster_means(points, means)
     return means, weights
@@ -79,8 +88,8 @@ def _cells_and_sample(points: Points, size: int, rng: Generator, watch: Progress
     centres = _rough_clusters(points, N_REGIONS, rng)[0]
     watch(0.3)
     regions, distances = assign(points, centres)
-    seeds, _ = _draw(points, distances, size, rng)
-    sample, weights = _draw(points, distances, max(size, min(LARGE_SIZE, points.n_rows // 8)), rng)
+    seeds, _ = draw(points, distances, size, rng)
+    sample, weights = draw(points, distances, max(size, min(LARGE_SIZE, points.n_rows // 8)), rng)
     del distances
 
     cells = []
@@ -93,10 +102,10 @@ def _cells_and_sample(points: Points, size: int, rng: Generator, watch: Progress
             cells.append(cluster_means(part, cluster_means(part, own_seeds)[0]))
     means, masses = map(np.concatenate, zip(*cells, strict=True))
     del cells, part
-    return [_coreset(points, means, masses, rng), _coreset(points, points.matrix[sample], weights, rng)]
+    return [coreset_of(points, means, masses, rng), coreset_of(points, points.matrix[sample], weights, rng)]
 
 
-def _draw(points: Points, distances: Floats, n: int, rng: Generator) -> tuple[Integers, Floats]:
+def draw(points: Points, distances: Floats, n: int, rng: Generator) -> tuple[Integers, Floats]:
     """Up to n rows, drawn half by weight and half by cost, with weights that undo the bias (Bachem et al. 2018)."""
     mean = np.average(distances, weights=points.weights) or 1
     running = points.weighted(distances + mean)
@@ -105,13 +114,16 @@ def _draw(points: Points, distances: Floats, n: int, rng: Generator) -> tuple[In
     return rows, counts * mean / (distances[rows] + mean)
 
 
-def _coreset(points: Points, matrix: Floats, weights: Floats, rng: Generator) -> Coreset:
-    """Rows in the units of the points, as a coreset that is centred and scaled for single precision."""
-    d = points.n_features
+def coreset_of(points: Points, matrix: Floats, weights: Floats, rng: Generator, axes: Floats | None = None) -> Coreset:
+    """Rows as a coreset that is centred and scaled for single precision.
+
+    They are in the units of the points or, with `axes`, measured along those from the centre.
+    """
+    d = matrix.shape[1]
     rows = np.zeros((len(matrix), -(-d // 8) * 8))
-    np.subtract(matrix, points.centre, out=rows[:, :d])
+    np.subtract(matrix, points.centre if axes is None else 0, out=rows[:, :d])
     rows *= points.scale
-    coreset = _lay_out(rows, weights, d, rng)
+    coreset = _lay_out(rows, weights, d, rng)._replace(axes=axes)
     if len(rows) < 10 * N_MICRO_CLUSTERS:
         return coreset
     return coreset._replace(coarse=_lay_out(*_rough_clusters(coreset.points, N_MICRO_CLUSTERS, rng), d, rng))

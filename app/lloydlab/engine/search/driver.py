@@ -7,16 +7,21 @@ import numpy as np
 
 from lloydlab.engine.arrays import Floats
 from lloydlab.engine.assignment import Assignment
+from lloydlab.engine.kernels.ward import merge_down
 from lloydlab.engine.lloyd import lloyd
 from lloydlab.engine.plan import Plan, Step
-from lloydlab.engine.points import Points
-from lloydlab.engine.search.coreset import coresets_of, in_table_units
+from lloydlab.engine.points import WIDE, Points
+from lloydlab.engine.search.coreset import coresets_of, in_table_units, is_large
 from lloydlab.engine.search.exact_1d import solve_1d
 from lloydlab.engine.search.genetic import ROUNDING, Population, Solution, ranked
+from lloydlab.engine.search.small_coresets import small_coresets
 from lloydlab.engine.starts.plus_plus import plus_plus
 from lloydlab.progress import ProgressCallback, no_progress, portion
 
 Effort = Literal["quick", "thorough"]
+Rounds = tuple[tuple[int, int], ...]
+
+MAX_ITER = 20_000  # Only a cycle of rounding reaches it.
 
 # Set by `benchmarks.search optima` and `large`. A generation is two crossovers, and work is in rough processor cycles.
 QUICK_STARTS, QUICK_GENERATIONS, WORK_PER_GENERATION = 4, 6, 3e6
@@ -27,6 +32,9 @@ COLUMNS_TO_DOUBLE_WORK, ROWS_TO_DOUBLE_WORK, MAX_ROWS_OF_WORK = 100, 25_000, 20_
 MIN_FINALISTS, FINALIST_CENTROIDS, RESTART_ITERATIONS = 3, 32, 30
 CORESET_MARGIN, TABLE_MARGIN = 1.015, 1.003  # A finalist costs at most this many times the best.
 ROUNDS = (4, 3), (20, 1)  # Lloyd's iterations, and the finalists that stay.
+# Set by `benchmarks.defaults fit` and `elbow`.
+BRIEF_GENERATIONS, BRIEF_ROUNDS = 3, ((3, 2), (8, 1))
+BRIEF_EFFORTS = (2, 1), (10, 3)  # On the cells and on the sample: work for each of the table's values, and finalists.
 
 
 def best_found(
@@ -51,8 +59,13 @@ def leaders(points: Points, k: int, seed: int, effort: Effort, watch: ProgressCa
         yield converge(points, solve_1d(points.matrix[kept, 0], weights, int(k), watch))
         return
 
+    first = portion(watch, 0, 0.1) if effort == "thorough" else watch
+    if is_large(points) and points.n_features >= WIDE:  # Here coresets take ten times as long, and find no more.
+        yield converge(points, brief_start(points, k, seed, portion(first, 0, 0.8)), portion(first, 0.8, 1))
+        if effort == "quick":
+            return
+        first = portion(watch, 0.1, 0.1)
     rng = np.random.default_rng([seed, 1])
-    first = watch if effort == "quick" else portion(watch, 0, 0.1)
     coresets = coresets_of(points, k, portion(first, 0, 0.1))
     populations = [Population(coreset, int(k), rng) for coreset in coresets if coreset.points.n_distinct(k + 1) > k]
     if not populations:  # Barely more rows differ than there are clusters.
@@ -64,8 +77,32 @@ def leaders(points: Points, k: int, seed: int, effort: Effort, watch: ProgressCa
         yield from _thorough(points, populations, work, portion(watch, 0.1, 1))
 
 
-def converge(points: Points, centroids: Floats, watch: ProgressCallback = no_progress, max_iter: int = 20_000) -> Step:
-    """The fixed point that Lloyd's algorithm reaches from these centroids. The limit is for cycles of rounding."""
+def brief_start(points: Points, k: int, seed: int, watch: ProgressCallback = no_progress) -> Floats:
+    """Centroids near a good minimum of a large table, for about the time of one plain run.
+
+    Small coresets get a short search, and cells are also merged down to K. The best results race on every row.
+    """
+    rng, waiting = np.random.default_rng([seed, 2]), portion(watch, 1, 1)
+    coresets, finalists = small_coresets(points, k, portion(watch, 0, 0.4)), []
+    for n, (coreset, (work, n_finalists)) in enumerate(zip(coresets, BRIEF_EFFORTS, strict=True)):
+        if coreset is None or coreset.points.n_distinct(k + 1) <= k:
+            continue
+        if coreset is coresets.cells:
+            merged = merge_down(coreset.blocks.rows, coreset.blocks.weights, k, portion(watch, 0.4, 0.4))
+            finalists.append(in_table_units(points, coreset, merged))
+        population = Population(coreset, int(k), rng)
+        for done in population.evolve(QUICK_STARTS, BRIEF_GENERATIONS, work * points.matrix.size, stop_early=True):
+            watch(0.4 + 0.3 * (n + done))
+        finalists += _finalists(points, population, n_finalists)
+    if not finalists:  # Barely more rows differ than there are clusters.
+        return plus_plus(points, k, rng, waiting)
+    return _race(points, finalists, BRIEF_ROUNDS, waiting)
+
+
+def converge(
+    points: Points, centroids: Floats, watch: ProgressCallback = no_progress, max_iter: int = MAX_ITER
+) -> Step:
+    """The fixed point that Lloyd's algorithm reaches from these centroids."""
     plan = Plan(len(centroids), max_iter=max_iter)
     return next(lloyd(Assignment(points), centroids, plan, every_step=False, watch=watch))
 
@@ -83,7 +120,7 @@ def _quick(points: Points, populations: list[Population], work: float, watch: Pr
         for done in population.evolve(QUICK_STARTS, n_generations, work, stop_early=is_whole_table):
             watch(0.7 * (n + done) / len(populations))
     if is_whole_table:
-        return converge(points, in_table_units(points, populations[0].solutions[0].centroids), portion(watch, 0.7, 1))
+        return converge(points, _finalists(points, populations[0], 1)[0], portion(watch, 0.7, 1))
     return _best_on_every_row(points, populations, portion(watch, 0.7, 1))
 
 
@@ -96,18 +133,23 @@ def _best_on_every_row(points: Points, populations: list[Population], watch: Pro
         starts = (plus_plus(rows, first.k, first.rng, waiting) for _ in range(n_each))
         restarts = (converge(rows, start, max_iter=RESTART_ITERATIONS) for start in starts)
         first.solutions = ranked(first.solutions + [Solution(end.cost, end.centroids) for end in restarts])
-    finalists = [
-        in_table_units(points, solution.centroids)
-        for population in populations
-        for solution in population.solutions[:n_each]
-        if solution.cost <= population.solutions[0].cost * CORESET_MARGIN
-    ]
-    for n_iterations, n_kept in ROUNDS:
+    finalists = [each for population in populations for each in _finalists(points, population, n_each)]
+    return converge(points, _race(points, finalists, ROUNDS, waiting), watch)
+
+
+def _finalists(points: Points, population: Population, n: int) -> list[Floats]:
+    limit = population.solutions[0].cost * CORESET_MARGIN
+    best = [solution for solution in population.solutions[:n] if solution.cost <= limit]
+    return [in_table_units(points, population.coreset, solution.centroids) for solution in best]
+
+
+def _race(points: Points, finalists: list[Floats], rounds: Rounds, watch: ProgressCallback) -> Floats:
+    for n_iterations, n_kept in rounds:
         if len(finalists) > 1:
-            ends = (converge(points, finalist, waiting, n_iterations) for finalist in finalists)
+            ends = (converge(points, finalist, watch, n_iterations) for finalist in finalists)
             ahead = ranked([Solution(end.cost, end.centroids) for end in ends])[:n_kept]
             finalists = [solution.centroids for solution in ahead if solution.cost <= ahead[0].cost * TABLE_MARGIN]
-    return converge(points, finalists[0], watch)
+    return finalists[0]
 
 
 def _thorough(points: Points, populations: list[Population], work: float, watch: ProgressCallback) -> Iterator[Step]:
@@ -118,4 +160,4 @@ def _thorough(points: Points, populations: list[Population], work: float, watch:
             watch(progress)
             if population.solutions[0].cost < leader.cost * (1 - ROUNDING):
                 leader = population.solutions[0]
-                yield converge(points, in_table_units(points, leader.centroids), portion(watch, progress, progress))
+                yield converge(points, _finalists(points, population, 1)[0], portion(watch, progress, progress))

@@ -63,7 +63,7 @@ class Population:
             yield 1 - (n_left - 1) / n_pairs
 
     def _new_solution(self, parents: list[Solution], coarse_first: bool, budget: float, rng: Generator) -> Solution:
-        points, _, coarse = self.coreset
+        points, coarse = self.coreset.points, self.coreset.coarse
         if parents:
             means, weights = cluster_means(points, np.concatenate([parent.centroids for parent in parents]))
             centroids = merge_down(means, weights, min(self.k, len(means)))

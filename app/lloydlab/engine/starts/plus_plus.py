@@ -90,7 +90,7 @@ def _draw(matrix: Floats, weights: Floats, gaps: Floats, costs: Floats, shares: 
             if left >= 0 and gaps[row] * weights[row] > 0:
                 rows[draw] = row
                 left -= gaps[row] * weights[row]
-    return matrix[rows]
+    return matrix[rows].astype(np.float64)
 
 
 @kernel

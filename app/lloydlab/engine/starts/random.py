@@ -11,7 +11,7 @@ from lloydlab.progress import ProgressCallback
 def random_rows(points: Points, k: int, rng: Generator, watch: ProgressCallback) -> Floats:
     """K different rows, each as likely as its weight (Forgy 1965). O(kd), unless most rows are duplicates."""
     rows = points.distinct_rows(k, _draw(points, 4 * k, rng))
-    return points.matrix[rows]
+    return points.rows(rows)
 
 
 def sample(points: Points, n_rows: int, k: int, rng: Generator) -> tuple[Floats, Floats]:
@@ -22,7 +22,7 @@ def sample(points: Points, n_rows: int, k: int, rng: Generator) -> tuple[Floats,
         drawn = _draw(points, n_rows, rng)
         rows = np.concatenate([drawn, points.distinct_rows(k, drawn)])
         weights = np.ones(len(rows))
-    matrix, copy_of = np.unique(points.matrix[rows[weights > 0]], axis=0, return_inverse=True)
+    matrix, copy_of = np.unique(points.rows(rows[weights > 0]), axis=0, return_inverse=True)
     return matrix, np.bincount(copy_of, weights[weights > 0]).astype(np.float64)
 
 

@@ -143,10 +143,14 @@ def _shape_of(text: str) -> str:
     return _LATER_DIGIT.sub("9", text.translate(_NONZERO_TO_NINE)) if len(text) <= _MAX_LENGTH else ""
 
 
-def marks_of(text: str, decorated: bool = False) -> list[Mark]:
+def marks_of(text: str, decorated: bool = False) -> tuple[Mark, ...]:
     """The decimal marks with which this text is a number: both for 12 or 1,250, and none for a word."""
-    shape = _shape_of(text)
-    return [mark for mark in _GRAMMARS if (_decorated_form if decorated else _form)(shape, mark)]
+    return _marks_of_digits(text.translate(_NONZERO_TO_NINE), decorated) if len(text) <= _MAX_LENGTH else ()
+
+
+@lru_cache(maxsize=4096)
+def _marks_of_digits(text: str, decorated: bool) -> tuple[Mark, ...]:
+    return tuple(mark for mark in _GRAMMARS if (_decorated_form if decorated else _form)(_shape_of(text), mark))
 
 
 def parse_numbers(

@@ -32,6 +32,8 @@ _MAX_ANSWERS = 20
 """The levels of a category that counts as a survey's question."""
 _MIN_QUESTIONS = {0: 2, 1: 5}
 """Beside so many features, this many questions make a table a survey."""
+_LONG_COLUMN = 15_000
+"""Rows from which threads pay. Set by `benchmarks.upload shapes`."""
 
 T = TypeVar("T")
 
@@ -121,7 +123,7 @@ def _for_each_column(work: Callable[[int], T], grid: Grid, watch: ProgressCallba
     results = []
     pool = ThreadPoolExecutor(min(4, pa.cpu_count()))
     try:
-        for result in (pool.map if len(grid.lines) > 50_000 else map)(work, range(len(grid.columns))):
+        for result in (pool.map if len(grid.lines) > _LONG_COLUMN else map)(work, range(len(grid.columns))):
             results.append(result)
             watch(len(results) / len(grid.columns))
     finally:

@@ -1,0 +1,87 @@
+"""The coresets of the brief search: a sample that is projected if it is wide, and then also a few cells a cluster.
+
+K centroids span fewer than K directions, and those lie close to the leading principal axes. So for a small K, a few
+dozen axes rank clusterings nearly as all the columns do. The cells keep whatever the axes miss.
+"""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.random import Generator
+
+from lloydlab.engine.arrays import Floats
+from lloydlab.engine.assignment import Assignment, assign
+from lloydlab.engine.points import WIDE, Points
+from lloydlab.engine.search.coreset import Coreset, cluster_means, coreset_of, draw
+from lloydlab.engine.threads import one_blas_thread
+from lloydlab.progress import ProgressCallback
+
+# Set by `benchmarks.defaults fit` and `elbow`.
+MIN_CELLS, CELLS_PER_CLUSTER, ROWS_PER_CELL, CELL_ITERATIONS = 128, 4, 96, 3
+SEEDING_ROUNDS = 2, 4, 4  # Each draws one part in this many of the cells' seeds.
+NARROW_ROWS, NARROW_ROWS_PER_CELL = 8192, 16
+N_AXES = 32
+
+
+class SmallCoresets(NamedTuple):
+    cells: Coreset | None
+    """Only of a wide table. A narrow sample has all the columns, and its own micro-clusters."""
+    sample: Coreset | None
+    """None where K is too large for the axes."""
+
+
+_known: WeakKeyDictionary[Points, dict[int, SmallCoresets]] = WeakKeyDictionary()
+
+
+def small_coresets(points: Points, k: int, watch: ProgressCallback) -> SmallCoresets:
+    """They depend on no seed, and are kept as long as the points are."""
+    n_cells = max(MIN_CELLS, 1 << int(CELLS_PER_CLUSTER * k - 1).bit_length())
+    known = _known.setdefault(points, {})
+    if n_cells not in known:
+        known[n_cells] = _build(points, n_cells, np.random.default_rng(0), watch)
+    return known[n_cells]
+
+
+def _build(points: Points, n_cells: int, rng: Generator, watch: ProgressCallback) -> SmallCoresets:
+    sample, is_wide = points, points.n_features >= WIDE
+    n_drawn = ROWS_PER_CELL * n_cells if is_wide else max(NARROW_ROWS, NARROW_ROWS_PER_CELL * n_cells)
+    if points.n_rows > 2 * n_drawn:
+        drawn, weights = draw(points, _seeds(points, [n_cells // 4], rng, watch)[1], n_drawn, rng)
+        sample = Points(points.matrix[drawn], weights, keep_float32=True)
+    weights = sample.weighted(np.ones(sample.n_rows))
+    if not is_wide:
+        return SmallCoresets(None, coreset_of(points, sample.matrix, weights, rng))
+
+    means, _ = _seeds(sample, [n_cells // part for part in SEEDING_ROUNDS], rng, watch)
+    for _ in range(CELL_ITERATIONS):
+        watch(1)
+        means, masses = cluster_means(sample, means)
+    cells = coreset_of(points, means, masses, rng)
+    if n_cells > CELLS_PER_CLUSTER * N_AXES:
+        return SmallCoresets(cells, None)
+    with one_blas_thread:
+        axes = _leading_axes(cells)[:, : points.n_features]
+        blocks = np.array_split(sample.matrix, sample.matrix.size // 2**17 + 1)
+        along = np.concatenate([(block - points.centre) @ axes.T for block in blocks])
+    return SmallCoresets(cells, coreset_of(points, along, weights, rng, axes))
+
+
+def _seeds(points: Points, counts: list[int], rng: Generator, watch: ProgressCallback) -> tuple[Floats, Floats]:
+    """Rows drawn in rounds, each of which favours those far from the rounds before (Bahmani et al. 2012).
+
+    Also every row's squared distance to the nearest of them, or to the centre.
+    """
+    distances, seeds = Assignment(points).distances(points.centre), []
+    for count in counts:
+        watch(0)
+        seeds.append(points.rows(draw(points, distances, count, rng)[0]))
+        np.minimum(distances, assign(points, seeds[-1])[1], out=distances)
+    return np.concatenate(seeds), distances
+
+
+def _leading_axes(cells: Coreset) -> Floats:
+    """The directions in which the cells lie farthest from the centre. O(m²d) for m cells."""
+    rows = cells.blocks.rows * np.sqrt(cells.blocks.weights)[:, None]
+    mixes = np.linalg.eigh(rows @ rows.T)[1][:, ::-1][:, :N_AXES]
+    return np.asarray(np.linalg.qr(rows.T @ mixes)[0].T)
