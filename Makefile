@@ -35,9 +35,11 @@ test-lowest: .venv/test.done
 	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/pytest
 
 # make bench DATA=DIR adds the public tables in DIR, laid out as docs/performance.md says.
-bench: .venv-bench/done
+bench: .venv-bench/done .venv/test.done
 	.venv-bench/bin/python -m benchmarks.engine $(if $(DATA),--data $(DATA))
+	.venv-bench/bin/python -m benchmarks.defaults $(if $(DATA),--data $(DATA))
 	.venv-bench/bin/python -m benchmarks.search $(if $(DATA),--data $(DATA))
+	$(BIN)/python -m benchmarks.upload shapes
 
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock: .venv/app.done

@@ -93,7 +93,7 @@ def test_kernels_run_where_no_cache_can_be_written():
     assert subprocess.check_output([sys.executable, "-c", script], env=environment).startswith(b"2")
 
 
-@pytest.mark.parametrize(("n", "d", "k"), [(1_000_000, 2, 5), (20_000, 200, 20)])
+@pytest.mark.parametrize(("n", "d", "k"), [(1_000_000, 2, 5), (20_000, 200, 20), (20_000, 200, 300)])
 def test_memory_stays_under_32_bytes_a_row_and_one_more_matrix(n, d, k):
     matrix = twin.blobs(np.random.default_rng(0), n, d, n_groups=k, apart=10)
     precompile()

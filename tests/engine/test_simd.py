@@ -74,6 +74,26 @@ def test_single_elements_bits_lookups_and_conversions():
     np.testing.assert_array_equal(out, np.r_[table[labels[1:]], doubles, labels[:16], doubles[3]].astype(np.float32))
 
 
+def test_lanes_of_16_bits():
+    @numba.njit
+    def work(pairs, floats, shorts, dots, doubles):
+        a, b = simd.load(pairs, 0, 16), simd.load(pairs, 16, 16)
+        simd.store(dots, 0, simd.dot_pairs(a, simd.item(pairs, 5), simd.dot_pairs(a, b, simd.full(np.int32(7), 16))))
+        simd.store(doubles, 0, simd.double(simd.load(floats, 0, 32)))
+        whole = simd.short(simd.load(floats, 0, 32))
+        simd.store(shorts, 0, simd.minus_or_zero(whole, 20_000))
+        return simd.total(simd.load(dots, 0, 16)), simd.least(whole), simd.lanes_less(whole, 40_000)
+
+    halves, floats = rng.integers(-3000, 3000, (32, 2), np.int16), 65_535 * rng.random(32, np.float32)
+    shorts, dots, doubles = np.empty(32, np.uint16), np.empty(16, np.int32), np.empty(32)
+    total, least, bits = work(halves.view(np.int32).ravel(), floats, shorts, dots, doubles)
+    np.testing.assert_array_equal(dots, 7 + (halves[:16].astype(int) * (halves[16:] + halves[5])).sum(axis=1))
+    np.testing.assert_array_equal(shorts, (floats.astype(int) - 20_000).clip(0))
+    np.testing.assert_array_equal(doubles, floats)
+    assert (total, least) == (dots.sum(), int(floats.min()))
+    assert bits == sum(1 << int(lane) for lane in np.flatnonzero(floats < 40_000))
+
+
 def test_listed_rows_are_transposed_into_columns():
     @numba.njit
     def work(matrix, rows, origin, out):

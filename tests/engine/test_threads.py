@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from lloydlab.engine import threads
 
@@ -36,3 +37,16 @@ def test_a_dask_task_starts_no_threads_of_its_own(monkeypatch):
     monkeypatch.setattr(threads, "_n_cpus", lambda: 8)
     with dask.config.set(scheduler="threads"):
         assert (each(lambda _: threads.n_threads(), [0, 1]), threads.n_threads()) == ([1, 1], 8)
+
+
+def test_blas_stays_on_one_thread_until_the_last_caller_leaves():
+    def counts():
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        before = counts()
+        with threads.one_blas_thread:
+            with threads.one_blas_thread:
+                assert counts() <= {1}
+            assert counts() <= {1}
+        assert counts() == before

@@ -26,9 +26,7 @@ class Assignment:
     def __init__(self, points: Points, grids: Floats | None = None) -> None:
         self.points = points
         self.grids = points.grids if grids is None else grids
-        self._labels = np.zeros(-(-points.n_rows // TILE) * TILE, np.int32)[
-            : points.n_rows
-        ]  # Kernels read whole tiles.
+        self._labels = np.zeros(points.n_rows + TILE, np.int32)[: points.n_rows]  # Kernels read whole tiles.
         self._centroids = NO_CENTROIDS
         self._bounds: Hamerly | Elkan | None = None
 

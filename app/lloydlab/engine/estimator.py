@@ -153,7 +153,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         shared = {each.name: vars(self)[each.name] for each in fields(Plan) if each.name in vars(self)}
         if self.search != "auto":
             return Plan(self.n_clusters, seed=seed, **shared)
-        plan = Plan(self.n_clusters, seed=seed, **shared | {"search": "quick"})
+        del shared["search"]
+        plan = Plan(self.n_clusters, seed=seed, **shared)
         is_plain = not isinstance(self.init, str) or (self.n_init != "auto" and plan.max_iter < Plan.max_iter)
         return replace(plan, search="none") if is_plain else plan
 

@@ -63,6 +63,10 @@ class Points:
     def _sample(self) -> Floats:
         return self.rows(np.s_[:: self.n_rows // 64 + 1])
 
+    @property
+    def is_quantized(self) -> bool:
+        return self._quantized is not None
+
     def quantized(self) -> Quantized:
         """The rows for the int16 filter. They are made on first use, in one pass, and take two bytes a value."""
         if self._quantized is None:

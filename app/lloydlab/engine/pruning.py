@@ -13,7 +13,9 @@ from lloydlab.engine.kernels.sums import empty_sums, follow_labels
 from lloydlab.engine.points import WIDE, Points
 from lloydlab.engine.threads import over_rows
 
-KEEP_TILES = 24  # From this many columns on, reading rows is what takes the time. Set by `benchmarks.engine lloyd`.
+# Set by `benchmarks.engine lloyd`.
+KEEP_TILES = 24  # From this many columns on, reading rows is what takes the time.
+MANY_CLUSTERS = 12  # With fewer, a run may not earn back the pass that makes the int16 rows.
 CLUSTERS_PER_COLUMN = 3  # With more, Elkan's bounds and the int16 rows would outgrow a second matrix.
 
 
@@ -75,4 +77,5 @@ class Elkan:
 def bounds_for(points: Points, k: int, grids: Floats, labels: Labels) -> Hamerly | Elkan:
     """The faster of the two for this shape. Their labels and sums are the same."""
     is_wide = points.n_features >= max(WIDE, k / CLUSTERS_PER_COLUMN)
-    return Elkan(points, k, grids, labels) if is_wide else Hamerly(points, grids, labels)
+    pays = is_wide and (k >= MANY_CLUSTERS or points.is_quantized)
+    return Elkan(points, k, grids, labels) if pays else Hamerly(points, grids, labels)

@@ -42,7 +42,7 @@ class Cache:
         try:
             value = build()
             n_bytes = max(size(value), self._n_bytes / MAX_ENTRIES)
-            # A huge value clears all the room that it needs. From then on it counts as half, so that others can join it.
+            # A huge value clears the room that it needs. From then on it counts as half, so that others can join it.
             charge = min(n_bytes, self._n_bytes / 2)
             with self._changed:
                 if parent is None or parent in self._entries:

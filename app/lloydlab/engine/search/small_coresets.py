@@ -20,7 +20,6 @@ from lloydlab.progress import ProgressCallback
 # Set by `benchmarks.defaults fit` and `elbow`.
 MIN_CELLS, CELLS_PER_CLUSTER, ROWS_PER_CELL, CELL_ITERATIONS = 128, 4, 96, 3
 SEEDING_ROUNDS = 2, 4, 4  # Each draws one part in this many of the cells' seeds.
-NARROW_ROWS, NARROW_ROWS_PER_CELL = 8192, 16
 N_AXES = 32
 
 
@@ -44,13 +43,12 @@ def small_coresets(points: Points, k: int, watch: ProgressCallback) -> SmallCore
 
 
 def _build(points: Points, n_cells: int, rng: Generator, watch: ProgressCallback) -> SmallCoresets:
-    sample, is_wide = points, points.n_features >= WIDE
-    n_drawn = ROWS_PER_CELL * n_cells if is_wide else max(NARROW_ROWS, NARROW_ROWS_PER_CELL * n_cells)
+    sample, n_drawn = points, ROWS_PER_CELL * n_cells
     if points.n_rows > 2 * n_drawn:
         drawn, weights = draw(points, _seeds(points, [n_cells // 4], rng, watch)[1], n_drawn, rng)
         sample = Points(points.matrix[drawn], weights, keep_float32=True)
     weights = sample.weighted(np.ones(sample.n_rows))
-    if not is_wide:
+    if points.n_features < WIDE:
         return SmallCoresets(None, coreset_of(points, sample.matrix, weights, rng))
 
     means, _ = _seeds(sample, [n_cells // part for part in SEEDING_ROUNDS], rng, watch)

@@ -183,7 +183,8 @@ def _has_numbers(cells: Cells) -> bool:
 def _parse_bare(cells: Cells, mark: Mark | None) -> Parsed | None:
     """The short way, for a column with nothing but digits, signs and a decimal mark that its first cells prove."""
     first = cells.slice(0, 64)
-    for text in () if all(bytes_of(chunk).isdigit() for chunk in first.chunks) else filter(None, first.to_pylist()):
+    texts = (text for start, size in ((0, 16), (16, 48)) for text in first.slice(start, size).to_pylist() if text)
+    for text in () if all(bytes_of(chunk).isdigit() for chunk in first.chunks) else texts:
         if not _BARE.fullmatch(text):
             return None
         if mark is None and not text.isdigit() and len(marks := marks_of(text)) == 1:

@@ -104,7 +104,7 @@ def _split(file: io.IOBase, delimiter: str, width: int, on_odd: Callable[[pyarro
             file,
             pyarrow.csv.ReadOptions(
                 use_threads=False,
-                block_size=max(1 << 20, min(width << 15, 1 << 23), width << 10),  # Each chunk of a column costs calls.
+                block_size=max(1 << 20, min(width << 15, 1 << 23), width << 11),  # Each chunk of a column costs calls.
                 column_names=names,
             ),
             pyarrow.csv.ParseOptions(

@@ -85,5 +85,5 @@ def _column(values: Sequence[Any], mark: Mark | None) -> Cells:
     if types in ({bool}, {datetime.date}, {datetime.datetime}):
         return pa.chunked_array([pa.array([None if value == "" else value for value in values])])
     if mark is None and float in types:
-        mark = "," if any(isinstance(value, str) and marks_of(value) == [","] for value in values) else "."
+        mark = "," if any(isinstance(value, str) and marks_of(value) == (",",) for value in values) else "."
     return from_texts([_text(value, mark or ".") for value in values])
