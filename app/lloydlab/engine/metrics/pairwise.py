@@ -11,7 +11,7 @@ from lloydlab.engine.kernels.simd import item, store
 from lloydlab.engine.points import Points
 from lloydlab.engine.threads import one_blas_thread, over_rows
 
-BLOCK_VALUES, MIN_BLOCK_ROWS = 1 << 16, 128  # Set by `benchmarks.defaults vectors`.
+BLOCK_VALUES = 1 << 17  # Set by `benchmarks.defaults vectors`.
 CANCELLED = 1e-3  # A square below this share of |x|² + |c|² has lost digits, and is measured again.
 
 
@@ -21,7 +21,7 @@ def distances_to(points: Points, centroids: Floats) -> Floats:
     centre = frozen(np.median(centroids, axis=0, keepdims=True))
     centred, norms = _centred(centroids, centre)
     factors, distances = np.ascontiguousarray(-2 * centred.T), np.empty((points.n_rows, k))
-    n_rows = max(BLOCK_VALUES // (d + k), MIN_BLOCK_ROWS)
+    n_rows = max(BLOCK_VALUES // (d + k), k)  # Each product first copies the centroids, which fewer rows do not repay.
     finish = partial(_finish, centroids, norms)
 
     def fill(start: int, stop: int) -> None:

@@ -33,8 +33,10 @@ MIN_FINALISTS, FINALIST_CENTROIDS, RESTART_ITERATIONS = 3, 32, 30
 CORESET_MARGIN, TABLE_MARGIN = 1.015, 1.003  # A finalist costs at most this many times the best.
 ROUNDS = (4, 3), (20, 1)  # Lloyd's iterations, and the finalists that stay.
 # Set by `benchmarks.defaults fit` and `elbow`.
-BRIEF_GENERATIONS, BRIEF_ROUNDS = 3, ((3, 2), (8, 1))
-BRIEF_EFFORTS = (2, 1), (10, 3)  # On the cells and on the sample: work for each of the table's values, and finalists.
+BRIEF_GENERATIONS, BRIEF_ROUNDS = 2, ((2, 2), (8, 1))
+BRIEF_CENTROIDS, BRIEF_RESTARTS = 64, 8  # The most in all the restarts on a narrow sample, and the most of those.
+MAIN_EFFORT, SPARE_EFFORT = (6, 2), (1, 1)  # Work for each of the table's values, and finalists.
+BRIEF_ROWS_PER_CLUSTER = 16  # With fewer, moving single rows gains more than any other move.
 
 
 def best_found(
@@ -60,7 +62,7 @@ def leaders(points: Points, k: int, seed: int, effort: Effort, watch: ProgressCa
         return
 
     first = portion(watch, 0, 0.1) if effort == "thorough" else watch
-    if is_large(points) and points.n_features >= WIDE:  # Here coresets take ten times as long, and find no more.
+    if is_large(points) and points.n_features >= WIDE and points.n_rows > BRIEF_ROWS_PER_CLUSTER * k:
         yield converge(points, brief_start(points, k, seed, portion(first, 0, 0.8)), portion(first, 0.8, 1))
         if effort == "quick":
             return
@@ -84,15 +86,18 @@ def brief_start(points: Points, k: int, seed: int, watch: ProgressCallback = no_
     """
     rng, waiting = np.random.default_rng([seed, 2]), portion(watch, 1, 1)
     coresets, finalists = small_coresets(points, k, portion(watch, 0, 0.4)), []
-    for n, (coreset, (work, n_finalists)) in enumerate(zip(coresets, BRIEF_EFFORTS, strict=True)):
+    for n, coreset in enumerate(coresets):
         if coreset is None or coreset.points.n_distinct(k + 1) <= k:
             continue
         if coreset is coresets.cells:
             merged = merge_down(coreset.blocks.rows, coreset.blocks.weights, k, portion(watch, 0.4, 0.4))
             finalists.append(in_table_units(points, coreset, merged))
+        work, n_finalists = MAIN_EFFORT if coreset is (coresets.sample or coresets.cells) else SPARE_EFFORT
         population = Population(coreset, int(k), rng)
         for done in population.evolve(QUICK_STARTS, BRIEF_GENERATIONS, work * points.matrix.size, stop_early=True):
             watch(0.4 + 0.3 * (n + done))
+        if coresets.cells is None:
+            n_finalists = _add_restarts(population, min(BRIEF_CENTROIDS, BRIEF_RESTARTS * k), waiting)
         finalists += _finalists(points, population, n_finalists)
     if not finalists:  # Barely more rows differ than there are clusters.
         return plus_plus(points, k, rng, waiting)
@@ -126,15 +131,20 @@ def _quick(points: Points, populations: list[Population], work: float, watch: Pr
 
 def _best_on_every_row(points: Points, populations: list[Population], watch: ProgressCallback) -> Step:
     """Coresets may misrank costs that are close. So their best few run on every row, and the worst drop out."""
-    first, waiting = populations[0], portion(watch, 0, 0)
-    n_each = max(FINALIST_CENTROIDS // first.k, MIN_FINALISTS)
-    if n_each > MIN_FINALISTS:  # With few clusters, swaps all lead to one minimum, and hide others nearly as good.
-        rows = first.coreset.points
-        starts = (plus_plus(rows, first.k, first.rng, waiting) for _ in range(n_each))
-        restarts = (converge(rows, start, max_iter=RESTART_ITERATIONS) for start in starts)
-        first.solutions = ranked(first.solutions + [Solution(end.cost, end.centroids) for end in restarts])
+    waiting = portion(watch, 0, 0)
+    n_each = _add_restarts(populations[0], FINALIST_CENTROIDS, waiting)
     finalists = [each for population in populations for each in _finalists(points, population, n_each)]
     return converge(points, _race(points, finalists, ROUNDS, waiting), watch)
+
+
+def _add_restarts(population: Population, n_centroids: int, watch: ProgressCallback) -> int:
+    """With few clusters, swaps all lead to one minimum, and hide others nearly as good. Returns how many to race."""
+    rows, n = population.coreset.points, n_centroids // population.k
+    if n > MIN_FINALISTS:
+        starts = (plus_plus(rows, population.k, population.rng, watch) for _ in range(n))
+        ends = (converge(rows, start, max_iter=RESTART_ITERATIONS) for start in starts)
+        population.solutions = ranked(population.solutions + [Solution(end.cost, end.centroids) for end in ends])
+    return max(n, MIN_FINALISTS)
 
 
 def _finalists(points: Points, population: Population, n: int) -> list[Floats]:
