@@ -85,7 +85,7 @@ def test_transform_keeps_its_digits_where_a_matrix_product_cancels_them(kind, d,
 def test_given_centroids_mean_plain_lloyd_unless_a_search_is_asked_for(as_function, max_iter):
     matrix = twin.blobs(np.random.default_rng(0), 400, 3, apart=5)
     matrix = matrix[matrix[:, 0].argsort()]  # The first rows are a poor start.
-    settings = {"init": (lambda X, k, random_state: X[:k]) if as_function else matrix[:6], "max_iter": max_iter}
+    settings = {"init": (lambda X, k, random_state: X[:k].copy()) if as_function else matrix[:6], "max_iter": max_iter}
     plain, reference = KMeans(6, **settings).fit(matrix), cluster.KMeans(6, n_init=1, tol=0, **settings).fit(matrix)
     np.testing.assert_allclose(plain.cluster_centers_, reference.cluster_centers_)
     assert KMeans(6, search="quick", **settings).fit(matrix).inertia_ < plain.inertia_

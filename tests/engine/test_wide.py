@@ -13,6 +13,7 @@ from lloydlab.engine.plan import STARTS, Plan
 from lloydlab.engine.points import WIDE, Points
 from lloydlab.engine.run import fit, steps
 from lloydlab.engine.search.driver import best_found, converge
+from lloydlab.engine.search.evident import evident_groups
 from tests.engine import twin
 
 
@@ -105,6 +106,15 @@ def test_the_brief_search_finds_every_group_however_small(n, d, side):
     centres = np.vstack([np.array(list(product(range(side), repeat=2))) @ np.eye(2, d) * 20, np.full(d, 900)])
     matrix = centres[np.r_[rng.integers(side**2, size=n), -1, -1]] + rng.normal(size=(n + 2, d))
     assert KMeans(len(centres)).fit(matrix).inertia_ <= converge(Points(matrix), centres).cost * (1 + 1e-5)
+
+
+def test_groups_are_evident_only_at_their_own_k_and_if_no_far_row_was_missed():
+    matrix = twin.blobs(np.random.default_rng(0), 50_000, 40, n_groups=5)
+    points = Points(matrix)
+    assert [k for k in range(2, 9) if evident_groups(points, k, 0) is not None] == [5]
+    assert converge(points, evident_groups(points, 5, 0)).cost == pytest.approx(best_found(points, 5).cost)
+    matrix[-1] = 1e4
+    assert evident_groups(Points(matrix), 5, 0) is None
 
 
 def test_a_large_table_with_barely_enough_different_rows_costs_nothing():

@@ -21,6 +21,7 @@ from lloydlab.engine.metrics.pairwise import distances_to
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
 from lloydlab.engine.search.driver import MAX_ITER, brief_start
+from lloydlab.engine.search.evident import evident_groups
 from lloydlab.errors import BadInput, OverLimit
 from lloydlab.settings.clustering import Search, StartName
 
@@ -181,7 +182,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         if not is_default or points.matrix.size < BRIEF_VALUES or points.n_features == 1:
             return plan
         points.check_k(plan.k)
-        return replace(plan, init=brief_start(points, plan.k, plan.seed), search="none", max_iter=MAX_ITER, tol=0.0)
+        if (start := evident_groups(points, plan.k, plan.seed)) is None:
+            start = brief_start(points, plan.k, plan.seed)
+        return replace(plan, init=start, search="none", max_iter=MAX_ITER, tol=0.0)
 
 
 def _dense_points(matrix: Any, weights: ArrayLike | None) -> Points:

@@ -13,13 +13,15 @@ from numpy.random import Generator
 from lloydlab.engine.arrays import Floats
 from lloydlab.engine.assignment import Assignment, assign
 from lloydlab.engine.points import WIDE, Points
-from lloydlab.engine.search.coreset import Coreset, cluster_means, coreset_of, draw
+from lloydlab.engine.search.coreset import MAX_ROWS, Coreset, cluster_means, coreset_of, draw
 from lloydlab.engine.threads import one_blas_thread
 from lloydlab.progress import ProgressCallback
 
 # Set by `benchmarks.defaults fit` and `elbow`.
 MIN_CELLS, CELLS_PER_CLUSTER, ROWS_PER_CELL, CELL_ITERATIONS = 128, 4, 96, 3
 SEEDING_ROUNDS = 2, 4, 4  # Each draws one part in this many of the cells' seeds.
+NARROW_SHARE, MIN_ROWS_PER_CELL = 8, 16  # A sample that keeps all its columns has at most one row in so many.
+ROWS_PER_FEW_CELLS = 8  # A short table gets fewer cells.
 N_AXES = 32
 
 
@@ -35,7 +37,9 @@ _known: WeakKeyDictionary[Points, dict[int, SmallCoresets]] = WeakKeyDictionary(
 
 def small_coresets(points: Points, k: int, watch: ProgressCallback) -> SmallCoresets:
     """They depend on no seed, and are kept as long as the points are."""
-    n_cells = max(MIN_CELLS, 1 << int(CELLS_PER_CLUSTER * k - 1).bit_length())
+    n_cells = -(-CELLS_PER_CLUSTER * int(k) // MIN_CELLS) * MIN_CELLS
+    if points.n_rows < ROWS_PER_FEW_CELLS * MIN_CELLS:
+        n_cells = max(points.n_rows // ROWS_PER_FEW_CELLS, CELLS_PER_CLUSTER * int(k))
     known = _known.setdefault(points, {})
     if n_cells not in known:
         known[n_cells] = _build(points, n_cells, np.random.default_rng(0), watch)
@@ -43,7 +47,9 @@ def small_coresets(points: Points, k: int, watch: ProgressCallback) -> SmallCore
 
 
 def _build(points: Points, n_cells: int, rng: Generator, watch: ProgressCallback) -> SmallCoresets:
-    sample, n_drawn = points, ROWS_PER_CELL * n_cells
+    sample, n_drawn = points, min(ROWS_PER_CELL * n_cells, MAX_ROWS + CELLS_PER_CLUSTER * n_cells)
+    if points.n_features < WIDE:
+        n_drawn = min(n_drawn, max(points.n_rows // NARROW_SHARE, MIN_ROWS_PER_CELL * n_cells))
     if points.n_rows > 2 * n_drawn:
         drawn, weights = draw(points, _seeds(points, [n_cells // 4], rng, watch)[1], n_drawn, rng)
         sample = Points(points.matrix[drawn], weights, keep_float32=True)
@@ -51,7 +57,7 @@ def _build(points: Points, n_cells: int, rng: Generator, watch: ProgressCallback
     if points.n_features < WIDE:
         return SmallCoresets(None, coreset_of(points, sample.matrix, weights, rng))
 
-    means, _ = _seeds(sample, [n_cells // part for part in SEEDING_ROUNDS], rng, watch)
+    means, _ = _seeds(sample, [-(-n_cells // part) for part in SEEDING_ROUNDS], rng, watch)
     for _ in range(CELL_ITERATIONS):
         watch(1)
         means, masses = cluster_means(sample, means)
