@@ -13,6 +13,7 @@ from lloydlab import KMeans, choose_k
 from lloydlab.engine.arrays import Singles
 
 KS, N_ITERATIONS, N_SEEDS = (15, 120, 700), 25, 3
+METHODS = "predict", "transform"
 # Rows, columns, groups, how far apart they are, and K.
 SHAPES = [
     (1_000_000, 2, 8, 6, 8),
@@ -55,7 +56,7 @@ def vectors(data: Path | None, seed: int) -> None:
         theirs += [faiss_cost(matrix, start, N_ITERATIONS)[0], best_time(partial(super_k_means, k), 1)[0]]
         np.testing.assert_allclose(models[0].inertia_, models[1].inertia_, rtol=1e-3)
         ratios.append(min(theirs) / ours)
-        later = [[best_time(partial(getattr(m, name), matrix))[0] for m in models] for name in ("predict", "transform")]
+        later = [[best_time(partial(getattr(m, name), matrix), 1.5)[0] for m in models] for name in METHODS]
         cells = *map(milliseconds, [ours, *theirs]), f"{ratios[-1]:.1f}", *(f"{b / a:.1f}" for a, b in later)
         print_row(k, models[0].n_iter_, *cells)
     print(f"\nAgainst the fastest peer: geometric mean {geometric_mean(ratios):.1f}, least {min(ratios):.1f}.")
@@ -81,7 +82,7 @@ def fit(data: Path | None, seed: int) -> None:
                 costs[side, draw] = np.square(matrix - model.cluster_centers_[model.labels_], dtype=float).sum()
         ratios.append(times[1].sum() / times[0].sum())
         excess = f"{costs[0].sum() / costs[1].sum() - 1:+.3%}", f"{max(costs[0] / costs[1]) - 1:+.3%}"
-        shape = f"{len(matrix):,}", matrix.shape[1], k
+        shape = *map("{:,}".format, matrix.shape), k
         print_row(name, *shape, *map(milliseconds, times.mean(axis=1)), f"{ratios[-1]:.1f}", *excess)
     print(f"\nAgainst scikit-learn: geometric mean {geometric_mean(ratios):.1f}, least {min(ratios):.1f}.")
 

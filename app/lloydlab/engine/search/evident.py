@@ -29,13 +29,14 @@ def evident_groups(points: Points, k: int, seed: int) -> Floats | None:
     shares = None if points.weights is None else points.weights / points.weights.sum()
     n_rows = min(ROWS_PER_CLUSTER * k, points.n_rows)
     sample = Points(points.matrix[rng.choice(points.n_rows, n_rows, replace=shares is not None, p=shares)])
-    if sample.n_distinct(n_cells) < n_cells:
+    if sample.n_distinct(2 * n_cells) < 2 * n_cells:
         return None
     cells, masses = cluster_means(sample, plus_plus(sample, n_cells, rng, no_progress))
     if len(cells) <= k:
         return None
     merged = [merge_down(cells, masses, n) for n in (k - 1, k, k + 1)]
-    fewer, cost, more, finest = (_mean_cost(sample, centroids) for centroids in (*merged, cells))
+    # Each mean takes one degree of freedom from the sample, which in many columns would pass for a gain.
+    fewer, cost, more, finest = (_mean_cost(sample, means) / (1 - len(means) / n_rows) for means in (*merged, cells))
     loss = fewer - cost
     is_evident = loss > SHARP_ELBOW * (cost - more) and loss > max(cost, _mean_cost(points, merged[1])) - finest
     return merged[1] if is_evident else None

@@ -21,7 +21,6 @@ from lloydlab.progress import ProgressCallback
 MIN_CELLS, CELLS_PER_CLUSTER, ROWS_PER_CELL, CELL_ITERATIONS = 128, 4, 96, 3
 SEEDING_ROUNDS = 2, 4, 4  # Each draws one part in this many of the cells' seeds.
 NARROW_SHARE, MIN_ROWS_PER_CELL = 8, 16  # A sample that keeps all its columns has at most one row in so many.
-ROWS_PER_FEW_CELLS = 8  # A short table gets fewer cells.
 N_AXES = 32
 
 
@@ -38,8 +37,6 @@ _known: WeakKeyDictionary[Points, dict[int, SmallCoresets]] = WeakKeyDictionary(
 def small_coresets(points: Points, k: int, watch: ProgressCallback) -> SmallCoresets:
     """They depend on no seed, and are kept as long as the points are."""
     n_cells = -(-CELLS_PER_CLUSTER * int(k) // MIN_CELLS) * MIN_CELLS
-    if points.n_rows < ROWS_PER_FEW_CELLS * MIN_CELLS:
-        n_cells = max(points.n_rows // ROWS_PER_FEW_CELLS, CELLS_PER_CLUSTER * int(k))
     known = _known.setdefault(points, {})
     if n_cells not in known:
         known[n_cells] = _build(points, n_cells, np.random.default_rng(0), watch)
@@ -57,7 +54,7 @@ def _build(points: Points, n_cells: int, rng: Generator, watch: ProgressCallback
     if points.n_features < WIDE:
         return SmallCoresets(None, coreset_of(points, sample.matrix, weights, rng))
 
-    means, _ = _seeds(sample, [-(-n_cells // part) for part in SEEDING_ROUNDS], rng, watch)
+    means, _ = _seeds(sample, [n_cells // part for part in SEEDING_ROUNDS], rng, watch)
     for _ in range(CELL_ITERATIONS):
         watch(1)
         means, masses = cluster_means(sample, means)
