@@ -54,7 +54,7 @@ def test_near_ties_and_far_centroids_are_decided_in_double_precision():
     rng = np.random.default_rng(0)
     matrix = rng.normal(size=(500, 128))
     centroids = np.vstack([np.full(128, 1e100), matrix[0] + 1e-9 * rng.normal(size=(5, 128))])
-    centroids = centroids[[0, 1, 2, 3, 4, 5] * 2]
+    centroids = centroids[[0, 1, 2, 3, 4, 5] * 4]
     labels = assign(Points(matrix), centroids)[0]
     np.testing.assert_array_equal(labels, twin.squared_distances(matrix, centroids).argmin(axis=1))
     assert set(labels) == {1, 2, 3, 4, 5}

@@ -15,7 +15,7 @@ from lloydlab.engine.threads import over_rows
 
 # Set by `benchmarks.engine lloyd`.
 KEEP_TILES = 24  # From this many columns on, reading rows is what takes the time.
-MANY_CLUSTERS = 12  # With fewer, a run may not earn back the pass that makes the int16 rows.
+MANY_CLUSTERS = 12  # With fewer, a run may not earn back the pass that makes the int16 rows. One pass needs twice.
 CLUSTERS_PER_COLUMN = 3  # With more, Elkan's bounds and the int16 rows would outgrow a second matrix.
 
 
@@ -77,5 +77,6 @@ class Elkan:
 def bounds_for(points: Points, k: int, grids: Floats, labels: Labels) -> Hamerly | Elkan:
     """The faster of the two for this shape. Their labels and sums are the same."""
     is_wide = points.n_features >= max(WIDE, k / CLUSTERS_PER_COLUMN)
-    pays = is_wide and (k >= MANY_CLUSTERS or points.is_quantized)
+    is_one_pass = not len(grids)
+    pays = is_wide and (k >= MANY_CLUSTERS * (1 + is_one_pass) or points.is_quantized)
     return Elkan(points, k, grids, labels) if pays else Hamerly(points, grids, labels)
