@@ -143,10 +143,14 @@ def _shape_of(text: str) -> str:
     return _LATER_DIGIT.sub("9", text.translate(_NONZERO_TO_NINE)) if len(text) <= _MAX_LENGTH else ""
 
 
-def marks_of(text: str, decorated: bool = False) -> list[Mark]:
+def marks_of(text: str, decorated: bool = False) -> tuple[Mark, ...]:
     """The decimal marks with which this text is a number: both for 12 or 1,250, and none for a word."""
-    shape = _shape_of(text)
-    return [mark for mark in _GRAMMARS if (_decorated_form if decorated else _form)(shape, mark)]
+    return _marks_of_digits(text.translate(_NONZERO_TO_NINE), decorated) if len(text) <= _MAX_LENGTH else ()
+
+
+@lru_cache(maxsize=4096)
+def _marks_of_digits(text: str, decorated: bool) -> tuple[Mark, ...]:
+    return tuple(mark for mark in _GRAMMARS if (_decorated_form if decorated else _form)(_shape_of(text), mark))
 
 
 def parse_numbers(
@@ -179,7 +183,8 @@ def _has_numbers(cells: Cells) -> bool:
 def _parse_bare(cells: Cells, mark: Mark | None) -> Parsed | None:
     """The short way, for a column with nothing but digits, signs and a decimal mark that its first cells prove."""
     first = cells.slice(0, 64)
-    for text in () if all(bytes_of(chunk).isdigit() for chunk in first.chunks) else filter(None, first.to_pylist()):
+    texts = (text for start, size in ((0, 16), (16, 48)) for text in first.slice(start, size).to_pylist() if text)
+    for text in () if all(bytes_of(chunk).isdigit() for chunk in first.chunks) else texts:
         if not _BARE.fullmatch(text):
             return None
         if mark is None and not text.isdigit() and len(marks := marks_of(text)) == 1:
