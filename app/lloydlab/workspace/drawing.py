@@ -19,7 +19,7 @@ from lloydlab.engine.points import Points
 from lloydlab.errors import BadInput
 from lloydlab.settings.fields import Checked
 from lloydlab.tables.cells import Indexes
-from lloydlab.workspace import iterations, sessions
+from lloydlab.workspace import iterations, matrices, sessions
 from lloydlab.workspace.maps import map_of
 from lloydlab.workspace.sessions import Session
 from lloydlab.workspace.store import Store
@@ -97,8 +97,11 @@ def _drawn(store: Store, session: Session, view: View) -> _Drawn:
         points = data.points if len(sample) == len(matrix) else Points(matrix[sample])
         return _Drawn(axes, sample, points)
 
+    def size(drawn: _Drawn) -> int:
+        return 0 if drawn.points is sessions.prepared(store, session).points else drawn.points.n_bytes
+
     key = session.dataset_id, "drawn", session.recipe_id, tuple(view.axes), view.flat, view.map
-    return store.cache.get(key, build, lambda drawn: drawn.points.matrix.nbytes)
+    return store.cache.get(key, build, size, parent=matrices.key(session.dataset_id, session.recipe_id))
 
 
 def axes_of(store: Store, session: Session, view: View) -> Axes:

@@ -13,7 +13,7 @@ from lloydlab.engine.plan import Step
 from lloydlab.engine.run import steps
 from lloydlab.errors import NotFound
 from lloydlab.progress import ProgressCallback, no_progress
-from lloydlab.workspace import limits, sessions
+from lloydlab.workspace import limits, matrices, sessions
 from lloydlab.workspace.sessions import Session
 from lloydlab.workspace.store import Store
 
@@ -99,8 +99,9 @@ def clustering(store: Store, session: Session, step: Step) -> Clustering:
         history = stored(store, session, 0, step.iteration)
         return Clustering(**vars(data), settings=session.settings, steps=history)
 
-    def size(result: Clustering) -> int:  # It keeps its matrix alive, whatever becomes of the matrix's own entry.
-        return result.points.matrix.nbytes + 28 * len(result.points.matrix) + step.centroids.nbytes * step.iteration
+    def size(result: Clustering) -> int:
+        return 28 * len(result.points.matrix) + step.centroids.nbytes * step.iteration
 
     key = session.dataset_id, "clustering", session.id, step.iteration
-    return store.cache.get(key, build, size).named(session.given_names)
+    matrix = matrices.key(session.dataset_id, session.recipe_id)
+    return store.cache.get(key, build, size, parent=matrix).named(session.given_names)
