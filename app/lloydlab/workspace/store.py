@@ -39,7 +39,7 @@ class Store:
         self.database = self.root / "lloydlab.sqlite"
         self.cache = Cache(config.cache_bytes)
         self._locks: dict[int, FileLock] = {}
-        self._writing = threading.RLock()
+        self._turn = threading.RLock()
         with self.faults():
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.database.exists():
@@ -86,8 +86,11 @@ class Store:
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
-        """For reading."""
-        with self.faults():
+        """For reading. Threads queue on a lock of our own.
+
+        SQLite's way of waiting is to sleep for ever longer, so among many threads one may never get its turn.
+        """
+        with self._turn, self.faults():
             self.database.stat()  # SQLite would put an empty database in the place of a lost one.
             with closing(sqlite3.connect(self.database, timeout=30, isolation_level=None)) as db:
                 db.row_factory = sqlite3.Row
@@ -102,8 +105,7 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        # Threads queue on a lock of our own, because SQLite's way of waiting is to sleep for ever longer.
-        with self._writing, self.connection() as db:
+        with self.connection() as db:
             # Removing the journal is the commit, and only EXTRA waits until that is on the disk. macOS needs both.
             db.execute("PRAGMA synchronous = EXTRA")
             db.execute("PRAGMA fullfsync = ON")
@@ -136,7 +138,7 @@ class Store:
 
     def process(self) -> str:
         """This process's name. It holds a file lock of that name, which the system frees however it dies."""
-        with self._writing, self.faults():
+        with self._turn, self.faults():
             if os.getpid() not in self._locks:
                 lock = FileLock(self.root / "processes" / new_id(), thread_local=False)
                 with self.transaction():  # so that nobody sees the file before it is locked
