@@ -68,9 +68,7 @@ def cluster(
     checked = without_columns(table, checked, [exclude] if isinstance(exclude, str) else list(exclude))
     clustering, choice = pipeline.cluster(pipeline.Source(table), checked, portion(watch, 0.2, 1))
     is_file = isinstance(source, str | Path)
-    context = Context(
-        Path(source).name if is_file else None, read, choice, checked.outcome, map=map_of if checked.map else None
-    )
+    context = Context.of_fit(Path(source).name if is_file else None, read, choice, checked)
     return Result(clustering, context, None if is_file or rollup.by else source.index)
 
 

@@ -117,8 +117,9 @@ def test_resuming_and_fitting_give_the_same_bits(plan, d):
     assert bits(fit(points, plan)) == bits(run[-1])
 
 
-def test_the_number_of_threads_changes_no_bit(monkeypatch):
-    matrix = twin.blobs(np.random.default_rng(3), 40_000, 5, apart=1)
+@pytest.mark.parametrize(("n", "d", "apart"), [(40_000, 5, 1), (9000, 120, 0.2)])
+def test_the_number_of_threads_changes_no_bit(monkeypatch, n, d, apart):
+    matrix = twin.blobs(np.random.default_rng(3), n, d, apart=apart)
     monkeypatch.setattr(threads, "WORTH_A_THREAD", 1000)
     ends = set()
     for n_threads in 1, 2, 7:

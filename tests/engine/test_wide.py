@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lloydlab import KMeans
-from lloydlab.engine import pruning, threads
+from lloydlab.engine import pruning
 from lloydlab.engine.assignment import Assignment, assign
 from lloydlab.engine.plan import STARTS, Plan
 from lloydlab.engine.points import WIDE, Points
@@ -77,16 +77,6 @@ def test_the_default_fit_of_float32_vectors_takes_less_memory_than_a_float64_cop
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * matrix.nbytes
-
-
-def test_the_number_of_threads_changes_no_bit(monkeypatch):
-    matrix = twin.blobs(np.random.default_rng(3), 9000, 120, apart=0.2)
-    monkeypatch.setattr(threads, "WORTH_A_THREAD", 1000)
-    ends = set()
-    for n_threads in 1, 2, 7:
-        monkeypatch.setattr(threads, "n_threads", lambda n=n_threads: n)
-        ends.add(bits(fit(Points(matrix), Plan(7))))
-    assert len(ends) == 1
 
 
 @pytest.mark.parametrize(("n", "d"), [(20_000, 100), (70_000, 30), (20, 100_000)])

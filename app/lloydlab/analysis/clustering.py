@@ -183,6 +183,11 @@ class Clustering(Prepared):
         return column if len(self.kept) == len(column) else column[self.kept]
 
 
+def check_cluster(cluster: int, k: int) -> None:
+    if not 0 <= cluster < k:
+        raise BadInput(f"There is no cluster {cluster}. They count from 0 to {k - 1}.")
+
+
 def check_names(names: Sequence[str], k: int) -> None:
     if len(names) > k:
         raise BadInput(f"There are {len(names)} names, but K is {k}. Give at most one for each cluster.")

@@ -27,17 +27,11 @@ FORMAT, FORMAT_VERSION = "lloydlab-model", 3
 NEW_FIELDS = {
     2: {"order", "missing_codes", "fills", "is_literal"},
     3: {
-        "marks",
-        "weight",
-        "is_in_proportion",
-        "drops_blanks",
-        "n_set_aside",
-        "n_filtered",
-        "n_divided_by_zero",
-        "n_zero",
-    }
-    | {"rollup", "derived", "filters", "exclude_rows", "only_rows", "distance", "added_names"},
-}
+        "marks", "weight", "is_in_proportion", "drops_blanks",
+        "n_set_aside", "n_filtered", "n_divided_by_zero", "n_zero",
+        "rollup", "derived", "filters", "exclude_rows", "only_rows", "distance", "added_names",
+    },
+}  # fmt: skip
 """By the format that added them. An older model takes their defaults; any other field must be there."""
 HEADER = "format", "format_version", "written_by"
 ADDED = "cluster", "cluster_name"

@@ -49,7 +49,6 @@ def fit(files: list[Path], as_json: bool, explain: bool, check: bool, compare: s
     from lloydlab.analysis import pipeline
     from lloydlab.analysis.downloads import rows_download
     from lloydlab.analysis.export.context import Context
-    from lloydlab.analysis.plotting.tsne import map_of
     from lloydlab.api import Result
     from lloydlab.cli.findings import facts, print_facts
 
@@ -59,10 +58,7 @@ def fit(files: list[Path], as_json: bool, explain: bool, check: bool, compare: s
         settings = options.with_columns(settings, given["exclude"], source.table)
         with progress("Clustering") as watch:
             clustering, choice = pipeline.cluster(source, settings, watch)
-        result = Result(
-            clustering,
-            Context(found.paths[0].name, read, choice, settings.outcome, map=map_of if settings.map else None),
-        )
+        result = Result(clustering, Context.of_fit(found.paths[0].name, read, choice, settings))
         if found.is_parts and rows:
             from lloydlab.distributed.parts import assign_parts
 

@@ -79,7 +79,7 @@ def with_columns(settings: Preparing, exclude: Sequence[str], table: "Table") ->
     """The settings with their lists of columns split at commas, `--exclude` applied, and `--log '*'` spelled out."""
     from lloydlab.tables.prepare.fitting import without_columns
 
-    made = {name for each in settings.derived for name in each.names}
+    made = set(settings.derived_names)
     known = {*table.names, *made}
     names = [name for name, setting in declared(type(settings)).items() if setting.kind == "columns"]
     lists: dict[str, Any] = {name: _columns(given, known) for name in names if (given := getattr(settings, name))}

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from lloydlab.distributed.partitions import sample_size
 from lloydlab.tables import Column, Summary, Table
-from lloydlab.tables.cells import Cells, Floats, Indexes, as_typed, from_numpy, take
+from lloydlab.tables.cells import Cells, Floats, Indexes, as_typed, from_days, from_numpy, take
 from lloydlab.tables.metadata import Filter
 from lloydlab.tables.prepare.filters import meets
 
@@ -69,5 +69,5 @@ def _joined(name: str, picks: list[tuple[FileSample, Indexes]]) -> pa.Array:
         return pa.concat_arrays([as_typed(part) for part in parts])
     values = np.concatenate([g.numbers[name][rows] if name in g.numbers else rows * np.nan for g, rows in picks])
     if any(column.kind == "date" for column in columns):
-        return from_numpy(np.rint(values * 86_400e3)).cast(pa.int64()).cast(pa.timestamp("ms"))
+        return from_days(np.asarray(values, np.float64))
     return from_numpy(values)

@@ -74,6 +74,10 @@ class PreparationSettings(Checked):
         for name in set(self.log) & set(self.no_log):
             raise BadInput(f"“{name[:60]}” is in both log and no_log. Choose one.")
 
+    @property
+    def derived_names(self) -> list[str]:
+        return [name for each in self.derived for name in each.names]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Seeded(Checked):

@@ -182,3 +182,8 @@ def median(values: Floats) -> float:
     middle = len(values) // 2
     values.partition(middle)
     return float(values[middle] if len(values) % 2 else (values[:middle].max() + values[middle]) / 2)
+
+
+def from_days(days: Floats) -> pa.Array:
+    """Days since 1970 as timestamps, to the millisecond."""
+    return from_numpy(np.rint(days * 86_400e3)).cast(pa.int64()).cast(pa.timestamp("ms"))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lloydlab.analysis.clustering import check_cluster
 from lloydlab.analysis.explain.images import pictures
 from lloydlab.analysis.explain.notes import advice
 from lloydlab.analysis.plotting.axes import Axes, display_axes, flat_axes
@@ -150,8 +151,8 @@ def place(store: Store, session: Session, view: View, step: Step, edits: list[Ed
     """The step's centroids after each of the edits in turn."""
     axes, centroids = _drawn(store, session, view).axes, step.centroids.copy()
     for cluster, at in ((edit.cluster, edit.at) for edit in edits):
-        if cluster is not None and not 0 <= cluster < len(centroids):
-            raise BadInput(f"There is no cluster {cluster}. They count from 0 to {len(centroids) - 1}.")
+        if cluster is not None:
+            check_cluster(cluster, len(centroids))
         if cluster is None:
             centroids = np.vstack([centroids, axes.unproject([at or []])])
         elif at is not None:  # It keeps its place along the directions that are not drawn.

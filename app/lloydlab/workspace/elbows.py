@@ -1,7 +1,6 @@
 """Elbows of stored datasets, as jobs."""
 
 from lloydlab.analysis.pipeline import given_k
-from lloydlab.errors import BadInput
 from lloydlab.settings.clustering import ElbowSettings, Settings
 from lloydlab.workspace import jobs, limits, matrices, tasks
 from lloydlab.workspace.store import Store
@@ -23,6 +22,5 @@ def k_for(store: Store, dataset_id: str, settings: Settings) -> int:
         return k
     recipe_id = matrices.add_recipe(store, dataset_id, settings)
     job = start(store, dataset_id, recipe_id, settings.only(ElbowSettings), keep=False)
-    if (job := jobs.wait(store, job)).status == "cancelled":
-        raise BadInput("The elbow that was to choose K has been cancelled. Give `k`, or ask again.")
-    return int(job.result["recommended_k"])
+    choice = jobs.result(store, job, "The elbow that was to choose K has been cancelled. Give `k`, or ask again.")
+    return int(choice["recommended_k"])

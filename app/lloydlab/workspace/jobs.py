@@ -119,6 +119,13 @@ def require_access(store: Store, owner: str, job_id: str, dataset_id: str | None
         raise _missing()
 
 
+def result(store: Store, job: Job, if_cancelled: str) -> Any:
+    """Wait for a job whose whole result is needed."""
+    if (job := wait(store, job)).status == "cancelled":
+        raise BadInput(if_cancelled)
+    return job.result
+
+
 def cancel(store: Store, job_id: str, forget: bool = False) -> Job:
     """Stop a job. It keeps what it has found so far, unless it is to be forgotten."""
     if not forget:

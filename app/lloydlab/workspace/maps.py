@@ -1,7 +1,6 @@
 """The t-SNE map of a recipe, as a job. Every run on that recipe shares it."""
 
 from lloydlab.analysis.plotting.tsne import Map
-from lloydlab.errors import BadInput
 from lloydlab.workspace import jobs, tasks
 from lloydlab.workspace.sessions import Session
 from lloydlab.workspace.store import Store
@@ -12,7 +11,5 @@ def task_for(session: Session) -> tasks.Task:
 
 
 def map_of(store: Store, session: Session) -> Map:
-    job = jobs.wait(store, jobs.submit(store, session.dataset_id, task_for(session), keep=False))
-    if job.status == "cancelled":
-        raise BadInput("The map has been cancelled. Ask for it again.")
-    return Map(**job.result)
+    job = jobs.submit(store, session.dataset_id, task_for(session), keep=False)
+    return Map(**jobs.result(store, job, "The map has been cancelled. Ask for it again."))

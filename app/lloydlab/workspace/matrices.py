@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from lloydlab.analysis.clustering import Prepared
 from lloydlab.errors import NotFound
 from lloydlab.settings.clustering import PreparationSettings
-from lloydlab.tables import Recipe, Table, fit_recipe
+from lloydlab.tables import Recipe, fit_recipe
 from lloydlab.tables.prepare.fitting import without_columns
 from lloydlab.workspace import datasets, limits
 from lloydlab.workspace.cache import Key
@@ -25,16 +25,11 @@ def add_recipe(store: Store, dataset_id: str, settings: PreparationSettings) -> 
     recipe_id = hashlib.sha256(f"{dataset_id}{request}".encode()).hexdigest()[:32]
     if not store.row("SELECT 1 FROM recipes WHERE id = ?", recipe_id):
         limits.require_disk(store)
-        _require_room_for_columns(store, table, settings)
+        limits.require_memory(store, 16 * table.n_rows * len(settings.derived_names), "Adding these columns")
         fitted = to_json(fit_recipe(table, settings)).decode()
         statement = "INSERT OR IGNORE INTO recipes SELECT ?, id, ?, ? FROM datasets WHERE id = ?"
         store.write(statement, recipe_id, request, fitted, dataset_id)
     return recipe_id
-
-
-def _require_room_for_columns(store: Store, table: Table, settings: PreparationSettings) -> None:
-    n_derived = sum(len(each.names) for each in settings.derived)
-    limits.require_memory(store, 16 * table.n_rows * n_derived, "Adding these columns")
 
 
 def recipe(store: Store, dataset_id: str, recipe_id: str) -> Recipe:

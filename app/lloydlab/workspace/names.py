@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from lloydlab.analysis.clustering import Clustering
+from lloydlab.analysis.clustering import Clustering, check_cluster
 from lloydlab.analysis.validate.matching import followed
 from lloydlab.engine.plan import Step
 from lloydlab.errors import BadInput
@@ -30,8 +30,8 @@ def replace_all(store: Store, session: Session, names: list[str]) -> None:
 
 def rename(store: Store, session: Session, changes: Mapping[int, str], step: Step | None) -> None:
     """Change only these, as they are seen at `step`, whatever someone else has just done to the others."""
-    for cluster in changes.keys() - range(len(session.cluster_names)):
-        raise BadInput(f"There is no cluster {cluster}. They count from 0 to {len(session.cluster_names) - 1}.")
+    for cluster in changes:
+        check_cluster(cluster, len(session.cluster_names))
     is_early = step is not None and not step.last and session.naming in ("", "before_search")
     naming: Naming = "before_search" if is_early else "own"
     moved = _stored(at(store, session, step)) if step and session.naming == "before_search" and not is_early else None

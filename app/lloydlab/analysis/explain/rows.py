@@ -12,6 +12,7 @@ from lloydlab.analysis.clustering import Clustering, once
 from lloydlab.errors import BadInput
 from lloydlab.tables import Table
 from lloydlab.tables.cells import Codes, Flags, Indexes, as_text, as_typed, take, to_flags
+from lloydlab.tables.prepare.filters import check_row
 from lloydlab.tabular import Lines, Tabular
 
 MAX_ROWS, MAX_COLUMNS, MAX_EXAMPLE_COLUMNS, MAX_CHARACTERS = 500, 50, 12, 200
@@ -99,8 +100,7 @@ def rows(
 
 def one_row(clustering: Clustering, row: int) -> RowPage:
     """A row with the columns that say most of it."""
-    if row >= clustering.table.n_rows:
-        raise BadInput(f"There is no row {row}. Rows count from 0 to {clustering.table.n_rows - 1:,}.")
+    check_row(row, clustering.table.n_rows)
     columns = _telling_columns(clustering)[:MAX_COLUMNS]
     return RowPage(1, 0, len(clustering.table.names), columns, _fetch(clustering, np.array([row]), columns))
 

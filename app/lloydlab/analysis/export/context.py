@@ -7,9 +7,9 @@ from lloydlab.analysis.choose_k import Choice, choose
 from lloydlab.analysis.clustering import Clustering
 from lloydlab.analysis.explain.outcome import Outcome, outcome
 from lloydlab.analysis.plotting.axes import Axes
-from lloydlab.analysis.plotting.tsne import Map, map_axes
+from lloydlab.analysis.plotting.tsne import Map, map_axes, map_of
 from lloydlab.progress import ProgressCallback, no_progress
-from lloydlab.settings.clustering import ElbowSettings
+from lloydlab.settings.clustering import ElbowSettings, FitSettings
 from lloydlab.tables import ReadOptions
 
 MAX_K_REACHED = 30
@@ -29,6 +29,12 @@ class Context:
     map: Callable[[Clustering], Map] | None = None
     """A way to get the map, if the picture is to be one."""
     watch: ProgressCallback = no_progress
+
+    @classmethod
+    def of_fit(
+        cls, file_name: str | None, read: ReadOptions | None, choice: Choice | None, settings: FitSettings
+    ) -> "Context":
+        return cls(file_name, read, choice, settings.outcome, map=map_of if settings.map else None)
 
     @property
     def title(self) -> str:

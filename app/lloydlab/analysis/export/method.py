@@ -24,12 +24,12 @@ REFERENCES = {
     "Data Analysis, 52(1), 258–271.",
 }
 SCALINGS = {
-    "auto": "Each was centred and divided by its spread about its best split in two, which for a normal variable is "
-    "its standard deviation.",
-    "standard": "Each was standardised to mean 0 and standard deviation 1.",
-    "minmax": "Each was scaled from 0 to 1.",
-    "robust": "Each was centred on its median and divided by its interquartile range.",
-    "none": "None was rescaled.",
+    "auto": "Each variable was centred and divided by its spread about its best split in two, which for a normal "
+    "variable is its standard deviation.",
+    "standard": "Each variable was standardised to mean 0 and standard deviation 1.",
+    "minmax": "Each variable was scaled from 0 to 1.",
+    "robust": "Each variable was centred on its median and divided by its interquartile range.",
+    "none": "No variable was rescaled.",
 }
 
 
@@ -115,7 +115,7 @@ def _preparation(clustering: Clustering) -> list[str]:
         *[f"We replaced {counted(changes.n_filled, 'missing value')} by {filled}."] * bool(changes.n_filled),
         *about("We log-transformed {}.", [f for f in features if f.log_unit is not None]),
         *[f"We clipped {counted(changes.n_clipped, 'extreme value')}."] * bool(changes.n_clipped),
-        SCALINGS[recipe.scale].replace("Each", "Each variable").replace("None", "No variable"),
+        SCALINGS[recipe.scale],
         *about("One divisor was shared by {}.", [f for f in features if f.is_in_proportion]),
         *about("We coded {} as indicators, scaled to count as one variable each.", [f for f in features if f.levels]),
         *[f"We weighted {_some(weights)} in the squared distance."] * bool(weights),

@@ -41,7 +41,8 @@ def slide_chart(clustering: Clustering, source: str, outcome: Outcome | None = N
         "text": f"{escape_plotly(source, 60)}. {caveat(view)}",
         "font": {"size": 14, "color": THEMES["light"]["muted"]},
     }
-    title = {"text": f"<b>{headline(clustering)}</b>", "subtitle": subtitle, "font": {"size": 24, "color": ink}}
+    heading = headline(clustering)
+    title = {"text": f"<b>{heading}</b>", "subtitle": subtitle, "font": {"size": 24, "color": ink}}
     is_few = clustering.k <= MAX_NAMED_ON_PLOT
     legend = {"font": {"size": 14 if is_few else 10, "color": ink}, "valign": "top", "tracegroupgap": 10 * is_few}
     label = {"font": {"size": 13, "color": ink}, "bgcolor": "rgba(255,255,255,0.85)", "borderpad": 3, "borderwidth": 2}
@@ -56,7 +57,7 @@ def slide_chart(clustering: Clustering, source: str, outcome: Outcome | None = N
             for cluster, (x, y) in enumerate(_apart(places, marks))
         ],
     }
-    return Chart(headline(clustering), marks, layout, height=HEIGHT)
+    return Chart(heading, marks, layout, height=HEIGHT)
 
 
 def _apart(places: list[tuple[float, float]], marks: list[Json]) -> list[tuple[float, float]]:

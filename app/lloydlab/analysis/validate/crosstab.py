@@ -70,7 +70,7 @@ def cross_table(clustering: Clustering, other: str | Clustering) -> CrossTable:
 
 def _own_columns(clustering: Clustering) -> list[Column]:
     """Those of its table that are not derived."""
-    n_derived = sum(len(each.asked.names) for each in clustering.recipe.derived)
+    n_derived = len(clustering.recipe.derived_names)
     return clustering.table.summary.columns[: -n_derived or None]
 
 

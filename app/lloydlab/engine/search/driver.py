@@ -34,7 +34,7 @@ CORESET_MARGIN, TABLE_MARGIN = 1.015, 1.003  # A finalist costs at most this man
 ROUNDS = (4, 3), (20, 1)  # Lloyd's iterations, and the finalists that stay.
 # Set by `benchmarks.defaults fit` and `elbow`.
 BRIEF_GENERATIONS, BRIEF_ROUNDS = 2, ((2, 2), (8, 1))
-BRIEF_RESTARTS, BRIEF_CENTROIDS, BRIEF_VALUES = 8, 64, 1024  # Limits on a narrow sample's restarts, taken together.
+BRIEF_RESTARTS, BRIEF_CENTROIDS, RESTART_VALUES = 8, 64, 1024  # Limits on all of a narrow sample's restarts.
 MAIN_EFFORT, SPARE_EFFORT = (6, 2), (1, 1)  # Work for each of the table's values, and finalists.
 BRIEF_ROWS_PER_CLUSTER = 16  # With fewer, moving single rows gains more than any other move.
 
@@ -97,7 +97,7 @@ def brief_start(points: Points, k: int, seed: int, watch: ProgressCallback = no_
         for done in population.evolve(QUICK_STARTS, BRIEF_GENERATIONS, work * points.matrix.size, stop_early=True):
             watch(0.4 + 0.3 * (n + done))
         if coresets.cells is None:
-            n_centroids = min(BRIEF_CENTROIDS, BRIEF_VALUES // points.n_features, BRIEF_RESTARTS * k)
+            n_centroids = min(BRIEF_CENTROIDS, RESTART_VALUES // points.n_features, BRIEF_RESTARTS * k)
             n_finalists = _add_restarts(population, n_centroids, waiting)
         finalists += _finalists(points, population, n_finalists)
     if not finalists:  # Barely more rows differ than there are clusters.

@@ -103,10 +103,14 @@ def meeting(table: Table, filters: Sequence[Filter], keep: Flags) -> Flags:
     return keep
 
 
+def check_row(row: int, n_rows: int) -> None:
+    if not 0 <= row < n_rows:
+        raise BadInput(f"There is no row {row}. Rows count from 0 to {n_rows - 1:,}.")
+
+
 def not_set_aside(n_rows: int, exclude_rows: list[int], only_rows: list[int]) -> Flags:
     for row in (end(rows) for rows in (exclude_rows, only_rows) if rows for end in (min, max)):
-        if not 0 <= row < n_rows:
-            raise BadInput(f"There is no row {row}. Rows count from 0 to {n_rows - 1:,}.")
+        check_row(row, n_rows)
     keep = np.full(n_rows, not only_rows)
     keep[only_rows] = True
     keep[exclude_rows] = False

@@ -75,14 +75,13 @@ def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Rec
 
 def usual_features(table: Table, settings: PreparationSettings) -> list[str]:
     """The selected columns. A derived column takes the place of those that it is made from."""
-    made = [name for each in settings.derived for name in each.names]
     used = {name for each in settings.derived for name in each.columns}
-    return [name for name in dict.fromkeys([*table.selected, *made]) if name not in used]
+    return [name for name in dict.fromkeys([*table.selected, *settings.derived_names]) if name not in used]
 
 
 def without_columns(table: Table, settings: Preparing, names: list[str]) -> Preparing:
     """The settings with their features spelled out, less these."""
-    made = {name for each in settings.derived for name in each.names}
+    made = set(settings.derived_names)
     excluded = {name if name in made else table.column(name).name for name in names}
     features = usual_features(table, settings) if settings.features is None else settings.features
     return replace(settings, features=[name for name in features if name not in excluded])

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from lloydlab.errors import BadInput
-from lloydlab.tables.cells import Cells, Floats, from_numpy
+from lloydlab.tables.cells import Cells, Floats, from_days, from_numpy
 from lloydlab.tables.metadata import Column, Summary
 from lloydlab.tables.parse.column_kinds import Source, describe
 from lloydlab.tables.parse.numbers import LARGEST, Parsed
@@ -25,7 +25,7 @@ class Made:
 def made_numbers(name: str, origin: str, values: Floats, is_date: bool = False) -> Made:
     """Its cells are rounded, so that a sum of prices does not read 35.900000000000006."""
     values = np.where(np.abs(values) < LARGEST, values, np.nan)
-    cells = pa.chunked_array([_moments(values) if is_date else from_numpy(_rounded(values))])
+    cells = pa.chunked_array([from_days(values) if is_date else from_numpy(_rounded(values))])
     source = Source(name, name, False, cells, "date" if is_date else "number", [])
     column = describe(source, Parsed(values, is_date=is_date)).column
     return Made(replace(column, origin=origin), cells, None if column.mean is None else values)
@@ -46,7 +46,3 @@ def _rounded(values: Floats) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         scale = 10.0 ** np.clip(N_DIGITS - 1 - np.floor(np.log10(np.abs(values))), 0, 22)
     return np.asarray(np.where(scale < 1e22, np.rint(values * scale) / scale, values))
-
-
-def _moments(days: Floats) -> pa.Array:
-    return from_numpy(np.rint(days * 86_400e3)).cast(pa.int64()).cast(pa.timestamp("ms"))

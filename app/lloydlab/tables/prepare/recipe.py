@@ -88,9 +88,13 @@ class Recipe:
         return [(feature, slice(end - feature.width, end)) for feature, end in zip(self.features, ends, strict=True)]
 
     @property
+    def derived_names(self) -> list[str]:
+        return [name for each in self.derived for name in each.asked.names]
+
+    @property
     def needed(self) -> list[str]:
         """The columns that a table must have, once it is rolled up."""
-        made = {name for each in self.derived for name in each.asked.names}
+        made = set(self.derived_names)
         inputs = [*self.features, *(f.column for f in self.filters), *(i for d in self.derived for i in d.inputs)]
         return list(dict.fromkeys(each.name for each in inputs if each.name not in made))
 

@@ -52,10 +52,9 @@ def context(key: str, query: OutcomeQuery) -> Context:
     session, dataset = viewed(key), viewed_dataset(key)
 
     def elbow(settings: ElbowSettings) -> Choice:
-        job = jobs.wait(store(), elbows.start(store(), dataset.id, session.recipe_id, settings, keep=False))
-        if job.status == "cancelled":
-            raise BadInput("The elbow that the report needs has been cancelled. Ask again.")
-        return TypeAdapter(Choice).validate_python(job.result)
+        job = elbows.start(store(), dataset.id, session.recipe_id, settings, keep=False)
+        choice = jobs.result(store(), job, "The elbow that the report needs has been cancelled. Ask again.")
+        return TypeAdapter(Choice).validate_python(choice)
 
     drawn = (lambda _: maps.map_of(store(), session)) if query.map else None
     return Context(

@@ -64,5 +64,5 @@ def name_derived_columns(body: Derived) -> list[str]:
 def list_derived_columns(id: str) -> DerivedColumns:
     """The columns that the session adds to its dataset's."""
     data = sessions.prepared(store(), viewed(id))
-    columns = [data.table.column(name) for each in data.recipe.derived for name in each.asked.names]
+    columns = list(map(data.table.column, data.recipe.derived_names))
     return DerivedColumns(columns, [column.caption for column in columns])

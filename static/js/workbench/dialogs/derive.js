@@ -1,13 +1,13 @@
 // Adding a column that is worked out from others.
 
 import { post } from "../../lib/api.js";
+import { isNumber } from "../../lib/columns.js";
 import { labelled } from "../../lib/controls.js";
 import { declared } from "../../lib/declared.js";
 import { fill, form, h, openDialog, select } from "../../lib/dom.js";
 import { changeAndClose, settingsOf } from "../store/actions.js";
 import { state } from "../store/state.js";
 
-const isNumber = ({ kind }) => kind === "number" || kind === "ordinal";
 const isTime = ({ kind, mean }) => kind === "date" || (mean >= 1000 && mean <= 3000 && kind === "number");
 const menu = (label, columns, i = 0) =>
   labelled(

@@ -1,6 +1,7 @@
 // One row for each customer or the like: the column to roll up by, and the measures.
 
 import { get } from "../../lib/api.js";
+import { isNumber } from "../../lib/columns.js";
 import { editableList, labelled } from "../../lib/controls.js";
 import { declared } from "../../lib/declared.js";
 import { form, h, openDialog, quietButton, select } from "../../lib/dom.js";
@@ -8,7 +9,6 @@ import { counted } from "../../lib/format.js";
 import { rollUp } from "../store/rows.js";
 import { state, waitFor } from "../store/state.js";
 
-const isNumber = ({ kind }) => kind === "number" || kind === "ordinal";
 const isDate = ({ kind }) => kind === "date";
 const isOrdered = (column) => isNumber(column) || isDate(column);
 const isAny = ({ kind }) => kind !== "vector" && kind !== "empty";

@@ -1,5 +1,6 @@
 // A card for each cluster: its mark, its name, its size, what sets it apart and, among the segments, what it is worth.
 
+import { isPlain } from "../../lib/columns.js";
 import { labelled } from "../../lib/controls.js";
 import { $, fill, h, openDialog, quietButton, select } from "../../lib/dom.js";
 import { counted, number, percent } from "../../lib/format.js";
@@ -92,7 +93,7 @@ function drawFacts(_, step, n_rows, summaries, outcome, allCards, pictures) {
 }
 
 function drawBar({ columns }, outcome, isUnnamed, error) {
-  const options = columns.filter(({ kind, usable }) => usable && kind !== "vector").map(({ name }) => [name, name]);
+  const options = columns.filter(isPlain).map(({ name }) => [name, name]);
   const menu = select("Outcome", [["", "Choose a column"], ...options], outcome ?? "", (name) =>
     go({ outcome: name }, { replace: true }),
   );

@@ -1,6 +1,7 @@
 // The scatter, its choice of axes, and the caption that says what is drawn.
 
 import { showNumbers } from "../../lib/charts.js";
+import { isPlain } from "../../lib/columns.js";
 import { $, fill, h, select } from "../../lib/dom.js";
 import { counted, number } from "../../lib/format.js";
 import { named } from "../../lib/palette.js";
@@ -88,9 +89,7 @@ function setUpLoads() {
 }
 
 function drawColourMenu({ columns }, chosen) {
-  const options = columns
-    .filter(({ kind, usable }) => usable && kind !== "vector")
-    .map(({ name }) => [name, `Colour by ${name}`]);
+  const options = columns.filter(isPlain).map(({ name }) => [name, `Colour by ${name}`]);
   const hadFocus = $("colour-by").contains(document.activeElement);
   const menu = select("Colour by", [["", "Colour by segment"], ...options], chosen ?? "", (colour) =>
     go({ colour }, { replace: true }),
