@@ -17,6 +17,8 @@ from benchmarks.timing import milliseconds, print_header, print_row, timed
 from tests.live import Server
 
 N_ROUNDS = 7
+BOUNDARY = "----WebKitFormBoundary7MA4YWxkTrZu0gW"
+"""As long as a browser's, since a short one takes longer to search for."""
 COLUMNS = (
     "MB", "Upload, ms", "Receiving alone", f"pandas {pd.__version__}", "pandas, one thread", "Upload / pandas",
     "Upload / one thread", "Peak memory / file",
@@ -50,12 +52,9 @@ def write(table: pyarrow.Table, path: Path) -> bytes:
 
 def upload(server: Server, content: bytes, status: int = 201) -> float:
     """Seconds from the first byte sent to the answer. The content is not copied, so the client costs little."""
-    parts = [
-        b'--edge\r\nContent-Disposition: form-data; name="file"; filename="t.csv"\r\n\r\n',
-        content,
-        b"\r\n--edge--",
-    ]
-    headers = {"Content-Type": "multipart/form-data; boundary=edge", "Content-Length": str(sum(map(len, parts)))}
+    start = f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="t.csv"\r\n\r\n'
+    parts = [start.encode(), content, f"\r\n--{BOUNDARY}--".encode()]
+    headers = {"Content-Type": f"multipart/form-data; boundary={BOUNDARY}", "Content-Length": str(sum(map(len, parts)))}
     connection = http.client.HTTPConnection("127.0.0.1", server.port)
 
     def post() -> None:

@@ -175,11 +175,7 @@ def _n_stored(column: Column) -> int:
 
 
 def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 18):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
+    return zlib.crc32(np.memmap(path, mode="r").data)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -23,6 +24,7 @@ IS_KEPT = "(s.name != '' OR naming IN ('own', 'before_search') OR is_starred OR 
 """Of a session, `s`, that someone has shown they care for."""
 MEMORY_PER_BYTE = 5
 DISK_PER_BYTE = 2  # the least that a file takes, stored as it came and as a table; the true size is checked after
+FLUSH_SECONDS = 0.01
 USE_SECONDS = 3600  # how stale `used_at` may be, so that reading seldom writes
 
 
@@ -141,7 +143,7 @@ def _enter(store: Store, owner: str, new: Table, file_name: str, dataset: Datase
     """Save a table in its dataset's new folder, and give it a row. The table says what `dataset` need not."""
     folder, reading, rollup = store.folder(dataset.id), new.summary.reading, new.summary.rollup
     new.summary = replace(new.summary, file_name=file_name)
-    new.save(folder)
+    _save(new, folder)
     n_bytes = sum(path.stat().st_size for path in folder.iterdir())
     limits.require_disk(store, n_bytes, written=True)
     _flush(*folder.iterdir(), *([folder, folder.parent] if os.name == "posix" else []))
@@ -152,6 +154,15 @@ def _enter(store: Store, owner: str, new: Table, file_name: str, dataset: Datase
         db.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values + origin)
         db.execute("DELETE FROM unfinished WHERE id = ?", (dataset.id,))
     return find(store, dataset.id, owner)
+
+
+def _save(new: Table, folder: Path) -> None:
+    """Flush what has been written so far, over and over, so that the disk works while the processor does."""
+    with ThreadPoolExecutor(1) as pool:
+        saving = pool.submit(new.save, folder)
+        while wait([saving], FLUSH_SECONDS).not_done:
+            _flush(*folder.iterdir())
+    saving.result()
 
 
 def _flush(*paths: Path) -> None:

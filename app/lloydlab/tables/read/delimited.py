@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from statistics import multimode
 
 import numpy as np
@@ -18,16 +18,16 @@ from lloydlab.settings.reading import ReadOptions
 from lloydlab.tables.cells import Cells, bytes_of, from_numpy, take
 from lloydlab.tables.metadata import Reading
 from lloydlab.tables.parse.numbers import marks_of
-from lloydlab.tables.read.encoding import Text, as_file, doubts_about
+from lloydlab.tables.read.encoding import Text, doubts_about
 from lloydlab.tables.read.fixed_width import unpadder
 from lloydlab.tables.read.grid import AS_ASKED, Grid, NoRows
 from lloydlab.tables.read.header import N_HEAD_ROWS, Row, find_start
 from lloydlab.tables.read.limits import Limits
 from lloydlab.tables.read.separator import find_separator
+from lloydlab.tables.read.splitting import split
 
 _NO_SEPARATOR = "\x1f"
 _MAX_LINE = 1 << 23
-_ENDLESS_LINE = "A line of the file runs on for megabytes. Look for a quote that is never closed."
 _OTHER_FORMATS = {
     "a PDF": "%PDF-",
     "HTML or XML": r"(?i)<(!doctype|html|\?xml|table)",
@@ -96,35 +96,10 @@ def _has_row_names(headers: Row, body: list[Row]) -> bool:
     return len(longer) > 0.8 * len(body) and any(row[-1].strip() for row in longer)
 
 
-def _split(file: io.IOBase, delimiter: str, width: int, on_odd: Callable[[pyarrow.csv.InvalidRow], str]) -> pa.Table:
-    """Arrow splits the lines that have `width` cells, and hands over the others. On one thread it can number them."""
-    names = [str(index) for index in range(width)]
-    try:
-        return pyarrow.csv.read_csv(
-            file,
-            pyarrow.csv.ReadOptions(
-                use_threads=False,
-                block_size=max(1 << 20, min(width << 15, 1 << 23), width << 11),  # Each chunk of a column costs calls.
-                column_names=names,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_odd
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
-    except pa.ArrowInvalid:
-        raise BadInput(_ENDLESS_LINE) from None
-
-
 def read_body(grid: Grid, text: Text, delimiter: str, above: set[int], width: int, limits: Limits) -> None:
     """Give the grid its columns. `above` are the lines at the top that are not rows."""
     odd = _OddLines(grid, delimiter, above, max(width, len(grid.headers)))
-    table = _split(as_file(_within_limits(text.utf8(), odd.n_columns, limits)), delimiter, width, odd.add)
+    table = split(_within_limits(text.utf8(), odd.n_columns, limits), delimiter, width, odd.add)
     n_lines = len(table) + len(odd.lines)
     lines = np.delete(np.arange(1, n_lines + 1, dtype=np.int32), np.array(odd.lines, np.intp) - 1)
     is_above = np.isin(lines[: max(above, default=0)], list(above))
@@ -147,7 +122,7 @@ def _within_limits(pieces: Iterator[bytes], width: int, limits: Limits) -> Itera
     for piece in pieces:
         codes = np.frombuffer(piece, np.uint8)
         n_bytes += len(piece)
-        n_lines += max(int(np.count_nonzero(codes == end)) for end in b"\r\n")
+        n_lines += max((int(np.count_nonzero(codes == end)) for end in b"\r\n" if end in piece), default=0)
         limits.check_shape(n_lines, width)
         if n_lines * width > 16 * n_bytes + 20_000_000:
             raise BadInput(f"The table has {width:,} columns, but most of its lines are empty or short. Delete them.")
@@ -163,15 +138,15 @@ class _OddLines:
         self.mended = io.StringIO(newline="")
         self.writer = csv.writer(self.mended, delimiter=delimiter)
 
-    def add(self, odd: pyarrow.csv.InvalidRow) -> str:
+    def add(self, odd: pyarrow.csv.InvalidRow) -> None:
         self.lines.append(odd.number)
         if odd.number in self.above:
-            return "skip"
+            return
         row = next(csv.reader([odd.text], delimiter=self.delimiter))
         is_kept, last = odd.number in self.grid.keep_lines, self.n_columns - 1
         if odd.number in self.grid.skip_lines:
             self.grid.record(odd.number, row, AS_ASKED)
-            return "skip"
+            return
         if is_kept:
             row[last:] = [self.delimiter.join(row[last:]).rstrip(self.delimiter)] * (len(row) > last)
         if any(cell.strip() for cell in row[self.n_columns :]):
@@ -180,16 +155,15 @@ class _OddLines:
             if self.delimiter != "\t" or len(filled) != self.n_columns:
                 self.long_lines.append(odd.number)
                 self.grid.record(odd.number, row, f"{len(row)} cells where the table has {self.n_columns}")
-                return "skip"
+                return
             row = filled
         if len(row) < min(odd.expected_columns, self.n_columns):
             if re.match(r"(#|//)(\s|[a-z])|#[A-Z][a-z]|![A-Za-z]", odd.text) and not is_kept:
                 self.grid.record(odd.number, row, "a comment")
-                return "skip"
+                return
             self.short_lines.append(odd.number)
         self.mended_lines.append(odd.number)
         self.writer.writerow(row[: self.n_columns] + [""] * (self.n_columns - len(row)))
-        return "skip"
 
     def place(self) -> None:
         grid = self.grid
@@ -201,9 +175,9 @@ class _OddLines:
             )
         if not self.mended_lines:
             return
-        file = io.BytesIO(self.mended.getvalue().encode())
+        text = self.mended.getvalue().encode()
         self.mended.close()
-        mended = _split(file, self.delimiter, self.n_columns, lambda _: "error").columns
+        mended = split([text], self.delimiter, self.n_columns, _refuse).columns
         lines = np.concatenate([grid.lines, np.array(self.mended_lines, np.int32)])
         order = np.argsort(lines, kind="stable")
         is_in_order = not len(grid.lines) or grid.lines[-1] < self.mended_lines[0]
@@ -211,6 +185,10 @@ class _OddLines:
             joined = pa.chunked_array(grid.columns[index].chunks + cells.chunks)
             grid.columns[index] = joined if is_in_order else take(joined, order)
         grid.lines = lines[order]
+
+
+def _refuse(odd: pyarrow.csv.InvalidRow) -> None:
+    raise BadInput(f"A line cannot be split into {odd.expected_columns} cells: {odd.text[:60]}")
 
 
 def _warn_of_open_quotes(grid: Grid, delimiter: str) -> None:

@@ -12,7 +12,8 @@ import webencodings
 
 from lloydlab.errors import BadInput
 
-_BLOCK_SIZE = 1 << 16
+_BLOCK_SIZE = 1 << 19
+_MAX_LINE = 1 << 24
 _WEB_LABELS = {
     "cp874": "windows-874", "cp932": "shift_jis", "GBK": "gb18030", "mac_roman": "macintosh", "macroman": "macintosh",
 }  # fmt: skip
@@ -42,7 +43,7 @@ class Text:
         def pieces() -> Iterator[str]:
             file = self.open()
             while piece := file.read(_BLOCK_SIZE):
-                yield rewrite(piece + file.readline(_BLOCK_SIZE << 8))
+                yield rewrite(piece + file.readline(_MAX_LINE))
 
         return replace(self, pieces=pieces)
 
@@ -50,14 +51,14 @@ class Text:
 def decode(file: BinaryIO, label: str | None) -> Text:
     """The file's text, as a browser would find it."""
 
-    def blocks() -> Iterator[bytes]:
+    def blocks(size: int = _BLOCK_SIZE) -> Iterator[bytes]:
         position = 0  # Our own, since two readers may share the file.
-        while file.seek(position) >= 0 and (block := file.read(_BLOCK_SIZE) + file.readline(_BLOCK_SIZE << 8)):
+        while file.seek(position) >= 0 and (block := file.read(size) + file.readline(_MAX_LINE)):
             position += len(block)
             yield block
 
     # A bounded sample: ASCII tells the detector nothing, and it takes a second over 14 MB of anything else.
-    sample = b"".join(islice((block for block in blocks() if not block.isascii()), 4))
+    sample = b"".join(islice((block for block in blocks(1 << 16) if not block.isascii()), 4))
     label = label or rs_chardet.detect_rs_enc_name(sample)
     label = _WEB_LABELS.get(label, label)
     try:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +24,7 @@ from lloydlab.tables.read.doubts import doubts
 from lloydlab.tables.read.formats import read_grid
 from lloydlab.tables.read.grid import EMPTY, MAX_LISTED, Grid, NoRows, typed_grid
 from lloydlab.tables.read.limits import Limits
+from lloydlab.tables.read.threads import map_in_threads
 from lloydlab.tables.read.totals import leave_out_totals
 from lloydlab.tables.table import Table
 
@@ -119,15 +119,11 @@ def _to_table(grid: Grid, watch: ProgressCallback) -> Table:
 
 
 def _for_each_column(work: Callable[[int], T], grid: Grid, watch: ProgressCallback) -> list[T]:
-    """Long columns go to threads: Arrow and NumPy release the GIL. Short ones would only fight for it."""
+    """Long columns go to threads. Short ones would only fight for the GIL."""
     results = []
-    pool = ThreadPoolExecutor(min(4, pa.cpu_count()))
-    try:
-        for result in (pool.map if len(grid.lines) > _LONG_COLUMN else map)(work, range(len(grid.columns))):
-            results.append(result)
-            watch(len(results) / len(grid.columns))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    for result in (map_in_threads if len(grid.lines) > _LONG_COLUMN else map)(work, range(len(grid.columns))):
+        results.append(result)
+        watch(len(results) / len(grid.columns))
     return results
 
 
