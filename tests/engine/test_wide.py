@@ -12,8 +12,9 @@ from lloydlab.engine.assignment import Assignment, assign
 from lloydlab.engine.plan import STARTS, Plan
 from lloydlab.engine.points import WIDE, Points
 from lloydlab.engine.run import fit, steps
-from lloydlab.engine.search.driver import best_found, converge
+from lloydlab.engine.search.driver import best_found
 from lloydlab.engine.search.evident import evident_groups
+from lloydlab.engine.search.race import converge
 from tests.engine import twin
 
 

@@ -20,8 +20,10 @@ from lloydlab.engine.assignment import assign, nearest
 from lloydlab.engine.metrics.pairwise import distances_to
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
-from lloydlab.engine.search.driver import MAX_ITER, brief_start
+from lloydlab.engine.search.brief import FOR_ONE_FIT, brief_start
 from lloydlab.engine.search.evident import evident_groups
+from lloydlab.engine.search.exact_1d import solve_1d
+from lloydlab.engine.search.race import MAX_ITER
 from lloydlab.errors import BadInput, OverLimit
 from lloydlab.settings.clustering import Search, StartName
 
@@ -179,11 +181,15 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def _briefer(self, points: Points, plan: Plan) -> Plan:
         """On a large table, "auto" searches first, and so runs Lloyd's algorithm to its end only once."""
         is_default = self.search == "auto" and plan.search == "quick" and plan.init == "k-means++"
-        if not is_default or points.matrix.size < BRIEF_VALUES or points.n_features == 1:
+        if not is_default or points.matrix.size < BRIEF_VALUES:
             return plan
         points.check_k(plan.k)
-        if (start := evident_groups(points, plan.k, plan.seed)) is None:
-            start = brief_start(points, plan.k, plan.seed)
+        if points.n_features == 1:
+            start = solve_1d(points.matrix, points.weights, plan.k)
+        elif (evident := evident_groups(points, plan.k, plan.seed)) is not None:
+            start = evident
+        else:
+            start = brief_start(points, plan.k, plan.seed, FOR_ONE_FIT)
         return replace(plan, init=start, search="none", max_iter=MAX_ITER, tol=0.0)
 
 

@@ -61,7 +61,7 @@ class Points:
         return np.asarray(self.matrix[which], np.float64)
 
     def _sample(self) -> Floats:
-        return self.rows(np.s_[:: self.n_rows // 64 + 1])
+        return self.rows(np.s_[:: self.n_rows // min(64, max(2**16 // self.n_features, 8)) + 1])
 
     @property
     def is_quantized(self) -> bool:

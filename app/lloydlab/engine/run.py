@@ -11,8 +11,9 @@ from lloydlab.engine.lloyd import lloyd
 from lloydlab.engine.metrics.contingency import contingency
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
-from lloydlab.engine.search.driver import converge, leaders
+from lloydlab.engine.search.driver import leaders
 from lloydlab.engine.search.genetic import ROUNDING
+from lloydlab.engine.search.race import converge
 from lloydlab.engine.starts import start
 from lloydlab.progress import Cancelled, ProgressCallback, no_progress, portion
 

@@ -9,7 +9,8 @@ from sklearn.datasets import load_iris
 from lloydlab import KMeans, choose_k
 from lloydlab.analysis.choose_k import fits
 from lloydlab.engine.points import Points
-from lloydlab.engine.search.driver import best_found, converge
+from lloydlab.engine.search.driver import best_found
+from lloydlab.engine.search.race import converge
 from lloydlab.errors import BadInput
 from lloydlab.progress import Cancelled
 

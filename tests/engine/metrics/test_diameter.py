@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 from lloydlab.engine.assignment import assign
 from lloydlab.engine.metrics.diameter import diameters
 from lloydlab.engine.points import Points
-from lloydlab.engine.search.driver import converge
+from lloydlab.engine.search.race import converge
 
 
 def measured(rows, k):

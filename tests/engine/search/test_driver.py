@@ -9,7 +9,8 @@ from sklearn.datasets import load_iris
 from lloydlab.engine.plan import Plan
 from lloydlab.engine.points import Points
 from lloydlab.engine.run import fit, steps
-from lloydlab.engine.search.driver import best_found, converge
+from lloydlab.engine.search.driver import best_found
+from lloydlab.engine.search.race import converge
 from lloydlab.progress import Cancelled
 from tests.engine import twin
 

@@ -10,7 +10,8 @@ from lloydlab.analysis.choose_k.choice import Choice
 from lloydlab.analysis.choose_k.curves import Scorer, Values
 from lloydlab.engine.assignment import assign
 from lloydlab.engine.plan import Step
-from lloydlab.engine.search.driver import best_found, converge
+from lloydlab.engine.search.driver import best_found
+from lloydlab.engine.search.race import converge
 from lloydlab.progress import ProgressCallback, portion
 
 

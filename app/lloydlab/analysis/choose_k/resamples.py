@@ -6,7 +6,7 @@ from lloydlab.engine.arrays import Floats, Labels
 from lloydlab.engine.assignment import nearest
 from lloydlab.engine.metrics.contingency import best_jaccards
 from lloydlab.engine.points import WIDE, Points
-from lloydlab.engine.search.driver import converge
+from lloydlab.engine.search.race import converge
 from lloydlab.engine.starts.plus_plus import plus_plus
 from lloydlab.engine.threads import one_blas_thread
 from lloydlab.progress import ProgressCallback

@@ -12,6 +12,7 @@ from lloydlab.progress import no_progress
 
 # Set by `benchmarks.defaults fit`.
 MAX_K, ROWS_PER_CLUSTER, CELLS_PER_CLUSTER = 16, 128, 3
+MAX_SHARE = 1 / 8  # Of the rows. A larger sample takes too long for a short cut.
 SHARP_ELBOW = 8  # One cluster fewer loses this many times what one more gains.
 
 
@@ -23,11 +24,10 @@ def evident_groups(points: Points, k: int, seed: int) -> Floats | None:
     """
     if k == 1:
         return points.centre
-    if k > MAX_K:
+    if k > MAX_K or (n_rows := ROWS_PER_CLUSTER * k) > MAX_SHARE * points.n_rows:
         return None
     rng, n_cells = np.random.default_rng([seed, 4]), CELLS_PER_CLUSTER * k
     shares = None if points.weights is None else points.weights / points.weights.sum()
-    n_rows = min(ROWS_PER_CLUSTER * k, points.n_rows)
     sample = Points(points.matrix[rng.choice(points.n_rows, n_rows, replace=shares is not None, p=shares)])
     if sample.n_distinct(2 * n_cells) < 2 * n_cells:
         return None

@@ -7,7 +7,11 @@ import numpy as np
 from lloydlab.engine.arrays import Floats, Integers
 from lloydlab.engine.jit import kernel
 from lloydlab.errors import BadInput
-from lloydlab.progress import ProgressCallback, no_progress
+from lloydlab.progress import ProgressCallback, no_progress, portion
+
+# Set by `benchmarks.defaults drawn`.
+BINS_PER_CLUSTER = 64
+LONG = 8  # With this many values for each bin, a guess from the bins pays.
 
 
 class _Runs(NamedTuple):
@@ -17,33 +21,53 @@ class _Runs(NamedTuple):
 
 
 def solve_1d(values: Floats, weights: Floats | None, k: int, watch: ProgressCallback = no_progress) -> Floats:
-    """The k x 1 centroids of least cost, ascending. Weights are positive. O(n) memory.
+    """The k x 1 centroids of least cost, ascending. O(n) memory.
 
     Charging a price for each cluster takes k out of the dynamic programme (Grønlund et al. 2017), so the time is
-    about a dozen passes of O(n log n) at any k. We look for the price at which k clusters are best.
+    about a dozen passes of O(n log n) at any k. We look for the price at which k clusters are best. On a long column a
+    first guess usually makes that one pass.
     """
-    distinct, place = np.unique(np.asarray(values, np.float64).ravel(), return_inverse=True)
-    mass = np.bincount(place, weights).astype(np.float64)
-    n = len(distinct)
-    if k > n:
-        raise BadInput(f"K is {k}, but only {n} values differ. Choose {n} or fewer.")
+    values = np.asarray(values, np.float64).ravel()
+    if weights is None:
+        distinct, mass = np.unique(values, return_counts=True)
+    else:
+        distinct, place = np.unique(values[weights > 0], return_inverse=True)
+        mass = np.bincount(place, weights[weights > 0])
+    if k > len(distinct):
+        raise BadInput(f"K is {k}, but only {len(distinct)} values differ. Choose {len(distinct)} or fewer.")
+    return _best_runs(distinct, mass.astype(np.float64), k, watch).means[:, None]
 
-    def measure(edges: Integers) -> _Runs:
-        starts, lengths = edges[:-1], np.diff(edges)
-        offsets = distinct - np.repeat(distinct[starts], lengths)
-        shifts = np.add.reduceat(mass * offsets, starts) / np.add.reduceat(mass, starts)
-        cost = float((mass * (offsets - np.repeat(shifts, lengths)) ** 2).sum())
-        return _Runs(edges, distinct[starts] + shifts, cost)
 
-    few, many = measure(np.array([0, n])), measure(np.arange(n + 1))
+def _best_runs(values: Floats, mass: Floats, k: int, watch: ProgressCallback) -> _Runs:
+    n = len(values)
+    few, many = _measure(values, mass, np.array([0, n])), _Runs(np.arange(n + 1), values, 0.0)
+    guess = _likely_price(values, mass, k, watch) if k > 1 and n > LONG * BINS_PER_CLUSTER * k else 0
     while len(few.means) < k < len(many.means):
         watch(len(few.means) / len(many.means))
-        price = (few.cost - many.cost) / (len(many.means) - len(few.means))
-        found = measure(_best_edges(distinct, mass, price))
-        if not len(few.means) < len(found.means) < len(many.means):
-            return measure(_splice(few.edges, many.edges, k)).means[:, None]
-        few, many = (found, many) if len(found.means) <= k else (few, found)
-    return (few if len(few.means) == k else many).means[:, None]
+        price = guess or (few.cost - many.cost) / (len(many.means) - len(few.means))
+        found = _measure(values, mass, _best_edges(values, mass, price))
+        if not guess and not len(few.means) < len(found.means) < len(many.means):
+            return _measure(values, mass, _splice(few.edges, many.edges, k))
+        few, many, guess = (found, many, 0) if len(found.means) <= k else (few, found, 0)
+    return few if len(few.means) == k else many
+
+
+def _likely_price(values: Floats, mass: Floats, k: int, watch: ProgressCallback) -> float:
+    """A price at which k clusters are best for bins of the values. It nearly always is for the values too."""
+    n_bins = BINS_PER_CLUSTER * k
+    by_width = values.searchsorted(np.linspace(values[0], values[-1], n_bins))
+    edges = np.union1d(by_width, np.linspace(0, len(values), n_bins).astype(np.int64))
+    means, masses = _measure(values, mass, edges).means, np.add.reduceat(mass, edges[:-1])
+    fewer, more = (_best_runs(means, masses, other, portion(watch, 0, 0)).cost for other in (k - 1, k + 1))
+    return (fewer - more) / 2
+
+
+def _measure(values: Floats, mass: Floats, edges: Integers) -> _Runs:
+    starts, lengths = edges[:-1], np.diff(edges)
+    offsets = values - np.repeat(values[starts], lengths)
+    shifts = np.add.reduceat(mass * offsets, starts) / np.add.reduceat(mass, starts)
+    cost = float((mass * (offsets - np.repeat(shifts, lengths)) ** 2).sum())
+    return _Runs(edges, values[starts] + shifts, cost)
 
 
 def _splice(few: Integers, many: Integers, k: int) -> Integers:
