@@ -1,6 +1,6 @@
 """The work that people bring: real vectors and default settings, against the peers in benchmarks/requirements.txt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +28,7 @@ SHAPES = [
     (10_000, 784, 10, 6, 10),
     (200, 10_000, 4, 40, 4),
 ]
+N_DRAWN, DRAWN_SPANS = 40, [(2e6, 1e7), (2, 2000), (2, 40), (2, 30), (2, 60)]  # Values, then as above.
 
 
 def embeddings(data: Path | None, seed: int) -> Singles:
@@ -70,11 +71,28 @@ def tables(data: Path | None, seed: int) -> Iterator[tuple[str, np.ndarray, int]
         yield "embeddings", embeddings(data, seed), k
 
 
+def drawn_tables(seed: int) -> Iterator[tuple[str, np.ndarray, int]]:
+    """Shapes of 2 to 10 million values, with the right K or any other."""
+    rng = np.random.default_rng([seed, 1])
+    for _ in range(N_DRAWN):
+        size, d, n_groups, apart, k = (round(np.exp(rng.uniform(*np.log(span)))) for span in DRAWN_SPANS)
+        matrix = blobs(-(-size // d), d, n_groups, int(rng.integers(1000)), apart)
+        yield f"{n_groups} groups, {apart} apart", matrix, n_groups if rng.random() < 0.5 else k
+
+
 def fit(data: Path | None, seed: int) -> None:
+    compare_fits(tables(data, seed), seed)
+
+
+def drawn(data: Path | None, seed: int) -> None:
+    compare_fits(drawn_tables(seed), seed)
+
+
+def compare_fits(cases: Iterable[tuple[str, np.ndarray, int]], seed: int) -> None:
     """scikit-learn's time and cost depend on its luck, so both sides are averaged over some seeds."""
     print_header("Table", "Rows", "Columns", "K", "Lloydlab, ms", "scikit-learn", "Ratio", "Cost", "At the worst seed")
     ratios = []
-    for name, matrix, k in tables(data, seed):
+    for name, matrix, k in cases:
         times, costs = np.empty((2, 2, N_SEEDS))
         for side, kind in enumerate((KMeans, cluster.KMeans)):
             for draw in range(N_SEEDS):
@@ -98,4 +116,4 @@ def elbow(data: Path | None, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, vectors, fit, elbow)
+    main(__doc__, vectors, fit, drawn, elbow)

@@ -18,7 +18,7 @@ from lloydlab.engine.threads import in_parallel, one_blas_thread
 from lloydlab.progress import ProgressCallback
 
 # Set by `benchmarks.defaults fit` and `elbow`.
-CELLS_PER_CLUSTER, ROWS_PER_CELL, CELL_ITERATIONS = 4, 96, 3
+CELLS_PER_CLUSTER, ROWS_PER_CELL, CELL_ITERATIONS = 4, 96, 2
 SEEDING_ROUNDS = 2, 4, 4  # Each draws one part in this many of the cells' seeds.
 NARROW_SHARE, MIN_ROWS_PER_CELL = 8, 16  # A sample that keeps all its columns has at most one row in so many.
 N_AXES = 32
