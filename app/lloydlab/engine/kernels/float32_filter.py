@@ -11,9 +11,10 @@ import numpy as np
 from lloydlab.engine.arrays import Floats, Integers, Singles, empty_aligned
 from lloydlab.engine.jit import inlined, kernel
 from lloydlab.engine.kernels.distance import distance
+from lloydlab.engine.kernels.products import LANES, add_products
 from lloydlab.engine.kernels.simd import fma, full, if_less, item, load, sqrt, store, transposed
 
-TILE = 32  # Rows that are scored together, one to a lane.
+TILE = LANES  # Rows that are scored together, one to a lane.
 FAR = 1e36  # A centroid with a larger |c|² is too far away for single precision.
 DOWN = np.float32(1 - 2**-21)  # Outweighs the rounding of a few operations in single precision.
 
@@ -86,20 +87,16 @@ def list_tile(index: int, n_rows: int, rows: Integers) -> None:
 
 @inlined
 def score_four(tile: Singles, terms: Singles, first: int) -> tuple[Any, Any, Any, Any]:
-    """A tile's scores for four centroids. Each column is read once, and the four sums stay in registers."""
+    """A tile's scores for four centroids."""
     d = len(tile) - 1
-    at = first * (d + 1)
-    a = full(item(terms, at + d), TILE)
-    b = full(item(terms, at + (d + 1) + d), TILE)
-    c = full(item(terms, at + 2 * (d + 1) + d), TILE)
-    e = full(item(terms, at + 3 * (d + 1) + d), TILE)
-    for column in range(d):
-        values = load(tile, column * TILE, TILE)
-        a = fma(values, item(terms, at + column), a)
-        b = fma(values, item(terms, at + (d + 1) + column), b)
-        c = fma(values, item(terms, at + 2 * (d + 1) + column), c)
-        e = fma(values, item(terms, at + 3 * (d + 1) + column), e)
-    return a, b, c, e
+    a, b, c, e = starts = first * (d + 1), (first + 1) * (d + 1), (first + 2) * (d + 1), (first + 3) * (d + 1)
+    norms = (
+        full(item(terms, a + d), TILE),
+        full(item(terms, b + d), TILE),
+        full(item(terms, c + d), TILE),
+        full(item(terms, e + d), TILE),
+    )
+    return add_products(tile, 0, terms, starts, d, norms)
 
 
 @inlined

@@ -5,15 +5,16 @@ rounded, so its products add up exactly in 32 bits, and the rounding has a known
 a unit in which the usual ones fit in 16 bits. A floor is never above the true distance, and a ceiling is always above.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lloydlab.engine.arrays import Floats, Integers, Pairs, Singles, Ticks, empty_aligned
 from lloydlab.engine.jit import inlined, kernel
+from lloydlab.engine.kernels.products import LANES, add_pair_products
 from lloydlab.engine.kernels.simd import dot_pairs, fma, full, if_less, item, load, short, single, sqrt, store, total
 
-PANEL = 32  # Centroids that are scored together, one to a lane.
+PANEL = LANES  # Centroids that are scored together, one to a lane.
 LENGTH = 32_000  # Of a rounded vector.
 TICKS_PER_RADIUS = 16_000
 TOP = 65_534  # The highest floor. A ceiling above it says nothing.
@@ -96,31 +97,21 @@ def floor_of_one(table: Quantized, row: int, centroids: Quantized, cluster: int)
 def floors_of_all(table: Quantized, rows: Integers, n_rows: int, panels: Panels, floors: Ticks) -> None:
     """Write the floors from the rows listed to every centroid. Rows go in fours, so the list must reach that far."""
     n_pairs, n_slots = table.pairs.shape[1], floors.shape[1]
+    zero = full(np.int32(0), PANEL)
+    zeros = zero, zero, zero, zero
     for first in range(0, n_slots, PANEL):
         units, norms = load(panels.rows.units, first, PANEL), load(panels.rows.norms, first, PANEL)
         for four in range(0, n_rows, 4):
             place = four
-            for dots in _dot_four(table.pairs, rows, four, panels.columns, first * n_pairs):
+            a, b = item(rows, four) * n_pairs, item(rows, four + 1) * n_pairs
+            starts = a, b, item(rows, four + 2) * n_pairs, item(rows, four + 3) * n_pairs
+            for dots in add_pair_products(panels.columns, first * n_pairs, table.pairs, starts, n_pairs, zeros):
                 if place < n_rows:
                     row = item(rows, place)
                     squared = fma(single(dots) * units, -2 * item(table.units, row), norms + item(table.norms, row))
                     root = sqrt(if_less(0, squared, squared, 0))
                     store(floors, row * n_slots + first, short(if_less(root, TOP, root, TOP)))
                 place += 1
-
-
-@inlined
-def _dot_four(pairs: Pairs, rows: Integers, first: int, columns: Pairs, panel: int) -> tuple[Any, Any, Any, Any]:
-    """Four listed rows times a panel. Each column is read once, and the four sums stay in registers."""
-    n_pairs = pairs.shape[1]
-    a = b = c = e = full(np.int32(0), PANEL)
-    for pair in range(n_pairs):
-        values = load(columns, panel + pair * PANEL, PANEL)
-        a = dot_pairs(values, item(pairs, item(rows, first) * n_pairs + pair), a)
-        b = dot_pairs(values, item(pairs, item(rows, first + 1) * n_pairs + pair), b)
-        c = dot_pairs(values, item(pairs, item(rows, first + 2) * n_pairs + pair), c)
-        e = dot_pairs(values, item(pairs, item(rows, first + 3) * n_pairs + pair), e)
-    return a, b, c, e
 
 
 @inlined

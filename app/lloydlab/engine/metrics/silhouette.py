@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 
 from lloydlab.engine.arrays import Floats, Integers, Singles
 from lloydlab.engine.jit import inlined, kernel
+from lloydlab.engine.kernels.products import LANES, add_squared_gaps
 from lloydlab.engine.kernels.simd import fma, full, item, load, sqrt, store, total
 from lloydlab.engine.points import Points
 from lloydlab.engine.threads import in_parallel
 from lloydlab.errors import BadInput
 from lloydlab.progress import ProgressCallback, no_progress
 
-LANES = 32
 PIECE = 16 * LANES  # Rows of one cluster that stay in the cache while all later rows go by.
 BATCH = 16  # Pieces measured side by side. Each holds one number for every later row.
 
@@ -110,14 +110,10 @@ def _against_later_rows(
 
 @inlined
 def _four_rows(tile: Singles, others: Singles, distances: Singles) -> None:
-    """From four rows to each row of the tile. With four at a time, arithmetic sets the pace, and not memory."""
+    """From four rows to each row of the tile."""
     n_blocks, d, _ = tile.shape
+    zero = full(np.float32(0), LANES)
     for block in range(n_blocks):
-        s0 = s1 = s2 = s3 = full(np.float32(0), LANES)
-        for column in range(d):
-            values = load(tile, (block * d + column) * LANES, LANES)
-            g0, g1 = values - item(others, column), values - item(others, d + column)
-            g2, g3 = values - item(others, 2 * d + column), values - item(others, 3 * d + column)
-            s0, s1, s2, s3 = fma(g0, g0, s0), fma(g1, g1, s1), fma(g2, g2, s2), fma(g3, g3, s3)
-        for other, squares in enumerate((s0, s1, s2, s3)):
+        sums = add_squared_gaps(tile, block * d * LANES, others, (0, d, 2 * d, 3 * d), d, (zero, zero, zero, zero))
+        for other, squares in enumerate(sums):
             store(distances, (other * n_blocks + block) * LANES, sqrt(squares))
