@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from lloydlab.analysis.precompile import precompile, precompile_estimator
+from lloydlab.analysis.precompile import precompile, precompile_in_memory
 from lloydlab.engine.arrays import Floats
 
 Result = TypeVar("Result")
@@ -57,7 +57,7 @@ def main(description: str | None, *benchmarks: Callable[[Path | None, int], None
     parser.add_argument("--seed", type=int, default=0, help="draws other shapes and tables")
     arguments = parser.parse_args()
     precompile()
-    precompile_estimator()
+    precompile_in_memory()
     for benchmark in benchmarks:
         if arguments.only in (None, benchmark.__name__):
             benchmark(arguments.data, arguments.seed)

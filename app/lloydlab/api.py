@@ -102,7 +102,7 @@ def choose_k(
     """
     checked = ElbowSettings.of({"k_max": k_max, "seed": random_state, **settings})
     if not is_dask(X):
-        return choose(Points(X), checked, watch, earlier, on_update)
+        return choose(Points(X, keep_float32=True), checked, watch, earlier, on_update)
     from lloydlab.distributed.partitions import Partitions, blocks_of, scaled_up
 
     rows = Partitions(blocks_of(X))

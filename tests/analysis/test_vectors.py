@@ -8,7 +8,9 @@ import pytest
 
 from lloydlab import assign, cluster
 from lloydlab.analysis.downloads import DOWNLOADS
+from lloydlab.analysis.plotting.axes import display_axes
 from lloydlab.errors import BadInput
+from tests.engine import twin
 
 
 @pytest.fixture
@@ -24,6 +26,28 @@ def test_its_numbers_stay_in_proportion_and_count_as_one_feature(embedded, scale
     ratios = matrix[:, :8] / np.stack(embedded.v)
     assert ratios == pytest.approx(ratios[0, 0])
     assert matrix[:, :8].var(axis=0).sum() == pytest.approx(matrix[:, 8].var())
+
+
+def test_alone_they_are_clustered_in_place_and_give_what_doubles_give():
+    vectors = twin.blobs(np.random.default_rng(0), 500, 128).astype(np.float32)
+    single, double = (cluster(pd.DataFrame({"v": list(each)})) for each in (vectors, vectors.astype(np.float64)))
+    found = single.clustering
+    assert np.shares_memory(found.points.matrix, found.table.vectors("v"))
+    np.testing.assert_array_equal(found.points.matrix, vectors, strict=True)
+    assert (single.choice, single.labels.tolist()) == (double.choice, double.labels.tolist())
+    assert display_axes(found).mean == pytest.approx(display_axes(double.clustering).mean, rel=1e-12)
+
+
+@pytest.mark.parametrize("settings", [{"distance": "cosine"}, {"weights": {"v": 4}}, {"exclude_rows": [1]}])
+def test_vectors_that_must_change_are_copied_first(embedded, settings):
+    found = cluster(embedded, 2, **settings).clustering
+    assert not np.array_equal(found.points.matrix, np.stack(embedded.v))
+    np.testing.assert_array_equal(found.table.vectors("v"), np.stack(embedded.v))
+
+
+def test_a_blank_vector_takes_the_mean(embedded):
+    found = cluster(pd.DataFrame({"v": [*embedded.v, None]}), 2).clustering
+    assert found.points.matrix[-1] == pytest.approx(np.stack(embedded.v).mean(axis=0), rel=1e-5)
 
 
 def test_centroids_start_a_run_and_the_model_assigns(embedded):

@@ -99,6 +99,17 @@ def test_the_brief_search_finds_every_group_however_small(n, d, side):
     assert KMeans(len(centres)).fit(matrix).inertia_ <= converge(Points(matrix), centres).cost * (1 + 1e-5)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_brief_search_keeps_the_far_rows_of_heavy_tails(seed):
+    matrix = np.random.default_rng(seed).standard_t(2, size=(400_000, 5))
+    assert KMeans(8).fit(matrix).inertia_ <= best_found(Points(matrix), 8).cost * 1.01
+
+
+def test_the_default_fit_of_one_long_column_is_the_optimum():
+    points = Points(np.random.default_rng(0).lognormal(size=(2_000_000, 1)))
+    assert KMeans(6).fit(points.matrix).inertia_ == best_found(points, 6).cost
+
+
 def test_groups_are_evident_only_at_their_own_k_and_if_no_far_row_was_missed():
     matrix = twin.blobs(np.random.default_rng(0), 50_000, 40, n_groups=5)
     points = Points(matrix)

@@ -84,7 +84,7 @@ class Prepared:
     def of(table: Table, recipe: Recipe) -> "Prepared":
         table = recipe.shaped(table)
         matrix, kept = recipe.apply(table)
-        return Prepared(table, recipe, Points(matrix), kept)
+        return Prepared(table, recipe, Points(matrix, keep_float32=True), kept)
 
     def plan(self, settings: Settings) -> Plan:
         """The engine's share of the settings, with any given centroids in the scaled space."""

@@ -26,8 +26,9 @@ def precompile() -> None:
     prove(rows[:4], rows[:2])
 
 
-def precompile_estimator() -> None:
-    """What only `KMeans` runs: `transform`, and wide float32 rows in place."""
+def precompile_in_memory() -> None:
+    """What the server never runs: `transform`, and wide float32 rows in place."""
     for dtype, k in product((np.float64, np.float32), (2, MANY_CLUSTERS)):
         points = Points(np.eye(MANY_CLUSTERS, WIDE, dtype=dtype), keep_float32=True)
         distances_to(points, fit(points, Plan(k)).centroids)
+        choose(points, ElbowSettings(k_max=2))

@@ -47,10 +47,10 @@ def serve(host: str, port: int, workers: int, data_dir: Path | None, no_browser:
 @click.command("compile")
 def compile_kernels() -> None:
     """Compile the engine now, so that no later start waits for it."""
-    from lloydlab.analysis.precompile import precompile, precompile_estimator
+    from lloydlab.analysis.precompile import precompile, precompile_in_memory
 
     precompile()
-    precompile_estimator()
+    precompile_in_memory()
 
 
 @click.command()

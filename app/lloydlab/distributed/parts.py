@@ -202,7 +202,7 @@ def _measure(path: Path, table: Table, recipe: Recipe) -> tuple[Changes, int, Fl
 
 def _matrix(path: Path, options: ReadOptions, recipe: Recipe) -> Floats:
     matrix = _with_table(lambda _, table: recipe.apply(table)[0], options, path)
-    return np.empty((0, recipe.width)) if matrix is None else matrix
+    return np.empty((0, recipe.width)) if matrix is None else matrix.astype(np.float64, copy=False)
 
 
 def _parquet_files(paths: Sequence[Path]) -> list[Path]:

@@ -20,7 +20,7 @@ from lloydlab.engine.assignment import assign, nearest
 from lloydlab.engine.metrics.pairwise import distances_to
 from lloydlab.engine.plan import Plan, Step
 from lloydlab.engine.points import Points
-from lloydlab.engine.search.brief import FOR_ONE_FIT, brief_start
+from lloydlab.engine.search.brief import CELLS_FOR_ONE_FIT, brief_start
 from lloydlab.engine.search.evident import evident_groups
 from lloydlab.engine.search.exact_1d import solve_1d
 from lloydlab.engine.search.race import MAX_ITER
@@ -189,7 +189,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         elif (evident := evident_groups(points, plan.k, plan.seed)) is not None:
             start = evident
         else:
-            start = brief_start(points, plan.k, plan.seed, FOR_ONE_FIT)
+            start = brief_start(points, plan.k, plan.seed, CELLS_FOR_ONE_FIT)
         return replace(plan, init=start, search="none", max_iter=MAX_ITER, tol=0.0)
 
 

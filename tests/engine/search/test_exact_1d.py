@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lloydlab.engine.search import exact_1d
 from lloydlab.engine.search.exact_1d import solve_1d
 from lloydlab.errors import BadInput
 
@@ -57,3 +58,13 @@ def test_evenly_spaced_values_are_cut_evenly():
 def test_more_clusters_than_values_is_refused():
     with pytest.raises(BadInput, match="only 2 values differ"):
         solve_1d(np.array([1.0, 1, 2]), None, 3)
+
+
+@pytest.mark.parametrize("k", [2, 5, 12])
+@pytest.mark.parametrize("kind", ["standard_normal", "standard_cauchy", "lognormal", "random"])
+def test_the_first_guess_on_a_long_column_changes_no_cost(kind, k, monkeypatch):
+    rng = np.random.default_rng(k)
+    values, weights = getattr(rng, kind)(size=20_000), rng.integers(0, 4, 20_000).astype(float)
+    guessed = cost(values, solve_1d(values, weights, k), weights)
+    monkeypatch.setattr(exact_1d, "LONG", np.inf)
+    assert guessed == pytest.approx(cost(values, solve_1d(values, weights, k), weights), rel=1e-9)

@@ -1,5 +1,7 @@
 """A quick form of bootstrap stability (Hennig 2007), cheap enough to measure at every K."""
 
+from itertools import chain
+
 import numpy as np
 
 from lloydlab.engine.arrays import Floats, Labels
@@ -8,7 +10,7 @@ from lloydlab.engine.metrics.contingency import best_jaccards
 from lloydlab.engine.points import WIDE, Points
 from lloydlab.engine.search.race import converge
 from lloydlab.engine.starts.plus_plus import plus_plus
-from lloydlab.engine.threads import one_blas_thread
+from lloydlab.engine.threads import one_blas_thread, one_thread, over_rows
 from lloydlab.progress import ProgressCallback
 
 STABILITY_WORDS = (0.85, "highly stable"), (0.75, "stable"), (0.6, "doubtful"), (-np.inf, "unstable")
@@ -40,10 +42,23 @@ class Resamples:
         """The mean Jaccard overlap of the least stable cluster. `labels` are those of the sample."""
         if k == 1 or MAX_CENTROIDS // k < MIN_RESAMPLES:
             return None
-        rng, overlaps = np.random.default_rng([0, k]), []
-        for drawn, repeats in self.draws[: MAX_CENTROIDS // k]:
-            rows = Points(self.points.matrix[drawn], repeats)
-            starts = [plus_plus(rows, rows.n_distinct(k), rng, watch) for _ in range(N_STARTS)]
-            refit = min((converge(rows, start, max_iter=N_ITERATIONS) for start in starts), key=lambda end: end.cost)
-            overlaps.append(best_jaccards(labels[:N_COMPARED], nearest(self.points, refit.centroids), k))
-        return float(np.nanmin(np.mean(overlaps, axis=0)))
+        rng, starts = np.random.default_rng([0, k]), []
+        for rows in map(self._rows, range(min(len(self.draws), MAX_CENTROIDS // k))):
+            starts.append([plus_plus(rows, rows.n_distinct(k), rng, watch) for _ in range(N_STARTS)])
+
+        def overlaps(first: int, stop: int) -> list[Floats]:
+            with one_thread():
+                return [best_jaccards(labels[:N_COMPARED], self._refit(n, starts[n]), k) for n in range(first, stop)]
+
+        parts = over_rows(overlaps, len(starts), len(starts) * self.points.matrix.size)
+        return float(np.nanmin(np.mean(list(chain(*parts)), axis=0)))
+
+    def _rows(self, resample: int) -> Points:
+        drawn, repeats = self.draws[resample]
+        return Points(self.points.matrix[drawn], repeats)
+
+    def _refit(self, resample: int, starts: list[Floats]) -> Labels:
+        """The labels that the best run on a resample gives to all the rows that are compared."""
+        rows = self._rows(resample)
+        best = min((converge(rows, start, max_iter=N_ITERATIONS) for start in starts), key=lambda end: end.cost)
+        return nearest(self.points, best.centroids)

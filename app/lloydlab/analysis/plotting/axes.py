@@ -89,7 +89,7 @@ def display_axes(prepared: Prepared, names: Sequence[str] | None = None) -> Axes
     if not 1 <= len(set(names)) == len(names) <= 3:
         raise BadInput(f"The axes are {listed(list(names)) or 'missing'}. Choose up to three different ones.")
 
-    mean = np.einsum("ij->j", matrix) / len(matrix)
+    mean = np.einsum("ij->j", matrix, dtype=np.float64) / len(matrix)
     if any(name in components for name in names):
         vectors, shares = _principal_components(matrix, mean)
     axes, directions = [], np.zeros((len(names), recipe.width))

@@ -87,6 +87,6 @@ def map_axes(prepared: Prepared, found: Map) -> MapAxes:
         unused,
         [None, None],
         rows,
-        anchors=prepared.points.matrix[rows],
+        anchors=prepared.points.rows(rows),
         positions=np.array(found.positions),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from lloydlab.engine.plan import Step
 from lloydlab.engine.points import WIDE, Points
-from lloydlab.engine.search.brief import FOR_MANY_FITS, brief_start
+from lloydlab.engine.search.brief import CELLS_FOR_MANY_FITS, brief_start
 from lloydlab.engine.search.coreset import coresets_of, is_large
 from lloydlab.engine.search.exact_1d import solve_1d
 from lloydlab.engine.search.genetic import ROUNDING, Population
@@ -49,7 +49,7 @@ def leaders(points: Points, k: int, seed: int, effort: Effort, watch: ProgressCa
 
     first = portion(watch, 0, 0.1) if effort == "thorough" else watch
     if is_large(points) and points.n_features >= WIDE and points.n_rows > BRIEF_ROWS_PER_CLUSTER * k:
-        yield converge(points, brief_start(points, k, seed, FOR_MANY_FITS, first), portion(first, 1, 1))
+        yield converge(points, brief_start(points, k, seed, CELLS_FOR_MANY_FITS, first), portion(first, 1, 1))
         if effort == "quick":
             return
         first = portion(watch, 0.1, 0.1)
@@ -83,7 +83,7 @@ def _quick(points: Points, populations: list[Population], work: float, watch: Pr
 
 
 def _best_on_every_row(points: Points, populations: list[Population], watch: ProgressCallback) -> Step:
-    n_each = add_restarts(populations[0], FINALIST_CENTROIDS, portion(watch, 0, 0))
+    n_each = add_restarts(populations[0], FINALIST_CENTROIDS // populations[0].k, portion(watch, 0, 0))
     finalists = [each for population in populations for each in finalists_of(points, population, n_each)]
     return converge(points, race(points, finalists, ROUNDS, watch), portion(watch, 1, 1))
 

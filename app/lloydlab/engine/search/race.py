@@ -32,9 +32,9 @@ def converge(
     return next(lloyd(Assignment(points), centroids, plan, every_step=False, watch=watch))
 
 
-def add_restarts(population: Population, n_centroids: int, watch: ProgressCallback) -> int:
+def add_restarts(population: Population, n: int, watch: ProgressCallback) -> int:
     """With few clusters, swaps all lead to one minimum, and hide others nearly as good. Returns how many to race."""
-    rows, n = population.coreset.points, n_centroids // population.k
+    rows = population.coreset.points
     if n > MIN_FINALISTS:
         starts = (plus_plus(rows, population.k, population.rng, watch) for _ in range(n))
         ends = (converge(rows, start, max_iter=RESTART_ITERATIONS) for start in starts)
@@ -55,21 +55,24 @@ def race(points: Points, finalists: list[Floats], rounds: Rounds, watch: Progres
     """
     for n_iterations, n_kept in rounds:
         if len(finalists) > 1:
-            ends = (accelerated(points, finalist, n_iterations, portion(watch, 0, 0)) for finalist in finalists)
-            ahead = ranked([Solution(rows.cost(centroids), centroids) for rows, centroids in ends])[:n_kept]
+            ahead = ranked([_heat(points, each, n_iterations, portion(watch, 0, 0)) for each in finalists])[:n_kept]
             finalists = [solution.centroids for solution in ahead if solution.cost <= ahead[0].cost * TABLE_MARGIN]
-    return accelerated(points, finalists[0], MAX_ACCELERATED, watch)[1]
+    return accelerated(Assignment(points), finalists[0], MAX_ACCELERATED, watch)
 
 
-def accelerated(
-    points: Points, centroids: Floats, n_iterations: int, watch: ProgressCallback
-) -> tuple[Assignment, Floats]:
+def _heat(points: Points, centroids: Floats, n_iterations: int, watch: ProgressCallback) -> Solution:
+    rows = Assignment(points)
+    centroids = accelerated(rows, centroids, n_iterations, watch)
+    return Solution(rows.cost(centroids), centroids)
+
+
+def accelerated(rows: Assignment, centroids: Floats, n_iterations: int, watch: ProgressCallback) -> Floats:
     """Lloyd's algorithm with Nesterov's momentum, which restarts when it points uphill (O'Donoghue and Candès 2015).
 
-    Where centroids creep, it needs a quarter of the iterations, though the cost may rise in one. Returns the rows as
-    they were last assigned, and their means.
+    Where centroids creep, it needs a quarter of the iterations, though the cost may rise in one. Returns the means
+    of the rows as they were last assigned.
     """
-    rows, ahead, n_downhill = Assignment(points), centroids, 0
+    ahead, n_downhill = centroids, 0
     for iteration in range(n_iterations):
         watch(iteration / (iteration + 30))
         ahead = frozen(np.ascontiguousarray(ahead))
@@ -80,4 +83,4 @@ def accelerated(
         step = centroids - previous
         n_downhill = n_downhill + 1 if np.einsum("ij,ij", centroids - ahead, step) > 0 else 0
         ahead = centroids + min(n_downhill / (n_downhill + 3), MAX_MOMENTUM) * step
-    return rows, centroids
+    return centroids

@@ -56,7 +56,10 @@ def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Rec
     fitted = {feature.name: feature for feature, _ in scaled}
     variance = float(np.mean([variance for _, variance in scaled if variance > 0] or [1.0]))
     for name, kind in others.items():
-        fitted[name] = (_fit_category if kind == "category" else _fit_vector)(table, name, rows, variance, settings)
+        if kind == "category":
+            fitted[name] = _fit_category(table, name, rows, variance, settings)
+        else:
+            fitted[name] = _fit_vector(table, name, rows, variance if len(names) > 1 else None, settings)
     recipe = Recipe(
         [_with_own_settings(fitted[name], settings) for name in names],
         settings.scale,
@@ -211,13 +214,13 @@ def _fit_category(table: Table, name: str, rows: Rows, variance: float, settings
     return Feature(name, "category", divisor=divisor, levels=list(kept), missing_codes=missing_codes)
 
 
-def _fit_vector(table: Table, name: str, rows: Rows, variance: float, settings: PreparationSettings) -> Feature:
-    """One divisor keeps its numbers in proportion, and makes them together vary as much as one number feature."""
+def _fit_vector(table: Table, name: str, rows: Rows, variance: float | None, settings: PreparationSettings) -> Feature:
+    """One divisor keeps its numbers in proportion, and makes them together vary as much as any other feature."""
     fills, own = [], 0.0
     for values in table.vectors(name).T:  # One at a time, so that the vectors are never copied.
         kept = values[rows]
         present = kept[~np.isnan(kept)].astype(np.float64)
         fills.append(float(present.mean()) if len(present) and _fill(settings, name) != "zero" else 0.0)
         own += float(present.var()) if len(present) else 0.0
-    divisor = 1.0 if settings.scale == "none" else float(np.sqrt(own / variance)) or 1.0
+    divisor = 1.0 if settings.scale == "none" or variance is None else float(np.sqrt(own / variance)) or 1.0
     return Feature(name, "vector", divisor=divisor, fills=fills)

@@ -134,12 +134,24 @@ class Recipe:
             yield ALL_ZEROS, np.concatenate(lengths) > 0
 
     def apply(self, table: Table) -> tuple[Floats, Indexes]:
-        """The matrix (kept rows, width), and the table's rows that it holds. Columns are matched by name."""
+        """The matrix (kept rows, width), and the table's rows that it holds. Columns are matched by name.
+
+        Vectors that need no change are not copied, and so may be float32.
+        """
         rows = np.flatnonzero(self.reasons(table)[0] < 0)
+        if len(rows) == table.n_rows and self._is_one_plain_vector:
+            vectors = self.features[0].read(table)
+            if vectors.flags.c_contiguous and not is_blank(vectors).any():
+                return vectors, rows
         matrix = self.matrix(table, rows)
         if self.distance == "cosine":
             matrix /= _lengths(matrix)[:, None]
         return matrix, rows
+
+    @property
+    def _is_one_plain_vector(self) -> bool:
+        first, *others = self.features
+        return first.kind == "vector" and first.divisor == 1 and not others and self.distance == "euclidean"
 
     def matrix(self, table: Table, rows: Indexes) -> Floats:
         """These rows, which are in order, with their columns scaled."""
