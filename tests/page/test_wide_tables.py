@@ -36,3 +36,11 @@ def test_each_centroid_of_the_digits_is_a_picture_that_changes_with_a_step(bench
     before = pictures.first.get_attribute("src")
     bench.press("Next iteration")
     expect(pictures.first).not_to_have_attribute("src", before)
+
+
+def test_typical_texts_fill_the_width_of_a_phone(visit):
+    bench = visit(viewport={"width": 390, "height": 844}, has_touch=True).upload(articles().to_parquet(), "a.parquet")
+    bench.view("Segments")
+    bench.page.get_by_role("tab", name="Profiles").tap()
+    box = bench.page.get_by_role("group", name="Distinctive words").locator("q").first.bounding_box()
+    assert 300 < box["width"] < 390 - box["x"]
