@@ -1,14 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint wheels test-lowest bench lock
+.PHONY: run test test-page test-rest lint wheels test-lowest bench lock
 
 run:
 	$(PYTHON) run.py
 
 test: .venv/test.done
 	$(BIN)/lloydlab compile
-	$(BIN)/pytest
+	$(MAKE) --jobs 2 --keep-going --no-print-directory test-page test-rest
+
+test-page:
+	$(BIN)/pytest --quiet tests/page
+
+test-rest:
+	$(BIN)/pytest --quiet --ignore=tests/page
 
 lint: .venv/test.done node_modules/.done
 	$(BIN)/ruff check .

@@ -23,7 +23,7 @@ def test_every_start_gives_k_different_centroids_that_follow_from_the_seed(name,
     np.testing.assert_array_equal(centroids, start(points, Plan(12, name, seed=5)))
 
 
-@pytest.mark.parametrize("name", STARTS.keys() - {"uniform"})
+@pytest.mark.parametrize("name", sorted(STARTS.keys() - {"uniform"}))
 def test_a_start_finds_the_few_rows_that_differ(name):
     matrix = np.zeros((50_000, 2))
     matrix[[7, 30_000, 49_999]] = [[1, 0], [0, 1], [1, 1]]

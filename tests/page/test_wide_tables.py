@@ -42,5 +42,5 @@ def test_typical_texts_fill_the_width_of_a_phone(visit):
     bench = visit(viewport={"width": 390, "height": 844}, has_touch=True).upload(articles().to_parquet(), "a.parquet")
     bench.view("Segments")
     bench.page.get_by_role("tab", name="Profiles").tap()
-    box = bench.page.get_by_role("group", name="Distinctive words").locator("q").first.bounding_box()
-    assert 300 < box["width"] < 390 - box["x"]
+    text = bench.page.get_by_role("group", name="Distinctive words").locator("q").first
+    until(lambda: (box := text.bounding_box()) and 300 < box["width"] < 390 - box["x"])
