@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -92,19 +92,20 @@ def give_way() -> None:
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`function` of each item, in order. The caller works too, so calls may nest. An error drops the items left."""
-    waiting = deque(enumerate(items))
+    # The pool may hold `work` for a while after we return. So only the queue refers to `function` and its arrays.
+    waiting = deque(enumerate(partial(function, item) for item in items))
     if len(waiting) == 1:
-        return [function(waiting[0][1])]
+        return [waiting[0][1]()]
     results: dict[int, Result] = {}
 
     def work() -> None:
         try:
             while True:
                 try:
-                    position, item = waiting.popleft()
+                    position, call = waiting.popleft()
                 except IndexError:
                     return
-                results[position] = function(item)
+                results[position] = call()
         finally:
             waiting.clear()
 
