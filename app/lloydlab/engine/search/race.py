@@ -55,12 +55,12 @@ def race(points: Points, finalists: list[Floats], rounds: Rounds, watch: Progres
     """
     for n_iterations, n_kept in rounds:
         if len(finalists) > 1:
-            ahead = ranked([_heat(points, each, n_iterations, portion(watch, 0, 0)) for each in finalists])[:n_kept]
+            ahead = ranked([_tried(points, each, n_iterations, portion(watch, 0, 0)) for each in finalists])[:n_kept]
             finalists = [solution.centroids for solution in ahead if solution.cost <= ahead[0].cost * TABLE_MARGIN]
     return accelerated(Assignment(points), finalists[0], MAX_ACCELERATED, watch)
 
 
-def _heat(points: Points, centroids: Floats, n_iterations: int, watch: ProgressCallback) -> Solution:
+def _tried(points: Points, centroids: Floats, n_iterations: int, watch: ProgressCallback) -> Solution:
     rows = Assignment(points)
     centroids = accelerated(rows, centroids, n_iterations, watch)
     return Solution(rows.cost(centroids), centroids)

@@ -59,7 +59,8 @@ def fit_recipe(table: Table, settings: PreparationSettings | None = None) -> Rec
         if kind == "category":
             fitted[name] = _fit_category(table, name, rows, variance, settings)
         else:
-            fitted[name] = _fit_vector(table, name, rows, variance if len(names) > 1 else None, settings)
+            is_scaled = len(names) > 1 and settings.scale != "none"
+            fitted[name] = _fit_vector(table, name, rows, variance if is_scaled else None, settings)
     recipe = Recipe(
         [_with_own_settings(fitted[name], settings) for name in names],
         settings.scale,
@@ -215,12 +216,12 @@ def _fit_category(table: Table, name: str, rows: Rows, variance: float, settings
 
 
 def _fit_vector(table: Table, name: str, rows: Rows, variance: float | None, settings: PreparationSettings) -> Feature:
-    """One divisor keeps its numbers in proportion, and makes them together vary as much as any other feature."""
+    """One divisor keeps its numbers in proportion, and gives them together this variance. With None, it is 1."""
     fills, own = [], 0.0
     for values in table.vectors(name).T:  # One at a time, so that the vectors are never copied.
         kept = values[rows]
         present = kept[~np.isnan(kept)].astype(np.float64)
         fills.append(float(present.mean()) if len(present) and _fill(settings, name) != "zero" else 0.0)
-        own += float(present.var()) if len(present) else 0.0
-    divisor = 1.0 if settings.scale == "none" or variance is None else float(np.sqrt(own / variance)) or 1.0
+        own += float(present.var()) if variance and len(present) else 0.0
+    divisor = (float(np.sqrt(own / variance)) or 1.0) if variance else 1.0
     return Feature(name, "vector", divisor=divisor, fills=fills)
